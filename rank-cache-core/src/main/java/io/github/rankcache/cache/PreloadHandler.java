@@ -1,0 +1,7 @@
+package io.github.rankcache.cache;
+
+import java.util.stream.Stream;
+
+public interface PreloadHandler<T> {
+    Stream<T> loadAll();
+}

@@ -1,0 +1,7 @@
+package io.github.rankcache.delay;
+
+public interface DelayedTaskHandler {
+    String queue();
+
+    void handle(DelayedTask task);
+}

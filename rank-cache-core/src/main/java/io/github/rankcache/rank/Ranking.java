@@ -1,0 +1,47 @@
+package io.github.rankcache.rank;
+
+import io.github.rankcache.RankCacheException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The reads of one window of a board, best first. Ranks start at 1 and ties share one (1, 2, 2, 4); tied ids come in the order of
+ * their text.
+ *
+ * <p>While Redis is away, or a large window is catching up, a read repeats the last answer that it gave on this node, or throws
+ * {@link RankCacheException} if it has none.
+ */
+public interface Ranking {
+    /**
+     * Returns the best entries. With {@code details}, ids that have no row are left out and others take their place, from at most 1,000
+     * further down; ranks stay those of the board.
+     *
+     * @param count from 0 to 10,000
+     */
+    List<RankEntry> top(int count);
+
+    /**
+     * Returns a stretch of the board as it is.
+     *
+     * @param offset the number of entries to skip
+     * @param count from 0 to 10,000
+     */
+    List<RankEntry> page(long offset, int count);
+
+    /** Returns an id's entry, if it is on the board. */
+    Optional<RankEntry> find(Object id);
+
+    /**
+     * Returns an id's entry between its neighbours, or nothing if it is not on the board.
+     *
+     * @param eachSide from 0 to 10,000
+     */
+    List<RankEntry> around(Object id, int eachSide);
+
+    /** Returns those of up to 10,000 ids that are on the board, best first, with their ranks on the whole board. */
+    List<RankEntry> among(Collection<?> ids);
+
+    /** Returns the number of ids on the board. */
+    long size();
+}
