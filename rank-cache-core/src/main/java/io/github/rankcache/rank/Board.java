@@ -6,18 +6,20 @@ import java.time.Instant;
 /**
  * Points per id, ranked over one or more windows of time. The reads answer for the board's first window.
  *
- * <p>Writes are merged in memory and sent within {@code rankcache.flush-interval}; reads on the same node see them. Inside a Spring
- * transaction they take effect after the commit, and never after a rollback.
+ * <p>Writes are merged in memory and sent within {@code rankcache.flush-interval}; reads on the same node see them.
+ * Inside a Spring transaction they take effect after the commit, and never after a rollback.
  */
 public interface Board extends Ranking {
     /** Adds points now; see {@link #add(Object, double, Instant)}. */
     void add(Object id, double points);
 
     /**
-     * Adds points to every window that holds {@code at}. To take back an event, add the opposite at the same time: {@code add(postId,
-     * -1, comment.createdAt())}. Points are rounded to six decimals. Blocks only while the buffer is full.
+     * Adds points to every window that holds {@code at}. To take back an event, add the opposite at the same time:
+     * {@code add(postId, -1, comment.createdAt())}. Points are rounded to six decimals. Blocks only while the buffer is
+     * full.
      *
-     * @throws IllegalArgumentException if the points are NaN, infinite or beyond 2^53, or the time is over 5 minutes ahead
+     * @throws IllegalArgumentException if the points are NaN, infinite or beyond 2^53, or the time is over 5 minutes
+     *     ahead
      * @throws RankCacheException if the buffer stays full for {@code rankcache.timeout}; nothing was added
      */
     void add(Object id, double points, Instant at);

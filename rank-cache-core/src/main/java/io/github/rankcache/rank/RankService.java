@@ -23,8 +23,8 @@ public interface RankService {
     void flush();
 
     /**
-     * Rebuilds a board and all its scopes from its {@code query} or {@code source}, and blocks until that is done. Reads and writes
-     * go on meanwhile, and the result replaces the old scores in one step.
+     * Rebuilds a board and all its scopes from its {@code query} or {@code source}, and blocks until that is done.
+     * Reads and writes go on meanwhile, and the result replaces the old scores in one step.
      *
      * @return the number of events read
      * @throws IllegalArgumentException if the board has neither {@code query} nor {@code source}, or views feed it

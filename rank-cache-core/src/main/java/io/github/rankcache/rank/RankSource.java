@@ -7,8 +7,8 @@ import java.util.stream.Stream;
 @FunctionalInterface
 public interface RankSource {
     /**
-     * Returns the events from {@code since}, inclusive, to {@code until}, exclusive, in any order. The stream is consumed inside one
-     * read-only transaction, if the application has a transaction manager, and then closed.
+     * Returns the events from {@code since}, inclusive, to {@code until}, exclusive, in any order. The stream is
+     * consumed inside one read-only transaction, if the application has a transaction manager, and then closed.
      */
     Stream<RankEvent> events(Instant since, Instant until);
 }

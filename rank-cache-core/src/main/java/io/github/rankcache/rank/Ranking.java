@@ -6,16 +6,16 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The reads of one window of a board, best first. Ranks start at 1 and ties share one (1, 2, 2, 4); tied ids come in the order of
- * their text.
+ * The reads of one window of a board, best first. Ranks start at 1 and ties share one (1, 2, 2, 4); tied ids come in
+ * the order of their text.
  *
- * <p>While Redis is away, or a large window is catching up, a read repeats the last answer that it gave on this node, or throws
- * {@link RankCacheException} if it has none.
+ * <p>While Redis is away, or a large window is catching up, a read repeats the last answer that it gave on this node,
+ * or throws {@link RankCacheException} if it has none.
  */
 public interface Ranking {
     /**
-     * Returns the best entries. With {@code details}, ids that have no row are left out and others take their place, from at most 1,000
-     * further down; ranks stay those of the board.
+     * Returns the best entries. With {@code details}, ids that have no row are left out and others take their place,
+     * from at most 1,000 further down; ranks stay those of the board.
      *
      * @param count from 0 to 10,000
      */

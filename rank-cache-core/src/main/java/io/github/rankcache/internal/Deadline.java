@@ -1,0 +1,37 @@
+package io.github.rankcache.internal;
+
+import io.github.rankcache.RankCacheException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** The moment at which a caller stops waiting, shared by all the steps of one call. */
+public record Deadline(long nanoTime) {
+    public static Deadline after(Duration wait) {
+        return new Deadline(System.nanoTime() + wait.toNanos());
+    }
+
+    public long remainingNanos() {
+        return nanoTime - System.nanoTime();
+    }
+
+    public boolean hasPassed() {
+        return remainingNanos() <= 0;
+    }
+
+    /** Returns the result, or throws a {@link RankCacheException} if it fails or is late. */
+    public <T> T await(CompletableFuture<T> result) {
+        try {
+            return result.get(remainingNanos(), TimeUnit.NANOSECONDS);
+        } catch (ExecutionException e) {
+            throw Futures.forCaller(e);
+        } catch (TimeoutException e) {
+            throw new RankCacheException("No answer within rankcache.timeout", e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new RankCacheException("Interrupted while waiting", e);
+        }
+    }
+}

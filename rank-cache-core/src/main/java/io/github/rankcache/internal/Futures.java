@@ -1,0 +1,63 @@
+package io.github.rankcache.internal;
+
+import io.github.rankcache.RankCacheException;
+import java.util.Collection;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Small helpers around {@link CompletableFuture}. */
+public final class Futures {
+    private Futures() {}
+
+    /**
+     * Calls back with the result, or with the failure without its wrapper. Often on the driver's I/O thread, so neither
+     * may block.
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // both outcomes are handled
+    public static <T> void whenDone(CompletableFuture<T> future, Consumer<T> success, Consumer<Throwable> failure) {
+        future.whenComplete((value, error) -> {
+            if (error == null) {
+                success.accept(value);
+            } else {
+                failure.accept(unwrap(error));
+            }
+        });
+    }
+
+    /** Starts asynchronous work, and turns anything thrown on the way into a failed result. */
+    public static <T> CompletableFuture<T> attempt(Supplier<CompletableFuture<T>> work) {
+        try {
+            return work.get();
+        } catch (RuntimeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    /** Waits for work that ends by itself, such as commands that each have their own time limit. */
+    public static <T> T join(CompletableFuture<T> result) {
+        try {
+            return result.join();
+        } catch (CompletionException e) {
+            throw forCaller(e);
+        }
+    }
+
+    public static CompletableFuture<Void> all(Collection<? extends CompletableFuture<?>> futures) {
+        return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
+    }
+
+    public static Throwable unwrap(Throwable failure) {
+        boolean wrapper = failure instanceof CompletionException || failure instanceof ExecutionException;
+        return wrapper && failure.getCause() != null ? unwrap(failure.getCause()) : failure;
+    }
+
+    /** Wraps a failure from another thread, so that the stack trace shows the caller. */
+    static RankCacheException forCaller(Throwable failure) {
+        Throwable cause = unwrap(failure);
+        return new RankCacheException(Objects.requireNonNullElse(cause.getMessage(), cause.toString()), cause);
+    }
+}
