@@ -31,6 +31,9 @@ public final class Jobs {
     public Job every(String work, Duration pause, Runnable step) {
         Job job = new Job(new FailureLog(work), pause, step);
         jobs.add(job);
+        if (stopping.getCount() == 0) {
+            job.end();
+        }
         job.wake();
         return job;
     }

@@ -9,6 +9,9 @@ import java.util.function.Predicate;
  * @param <E> an entry; equal ones are merged
  */
 public interface Sink<E> {
+    /** Notes that an entry was not merged, and now waits. Called under a lock. */
+    default void accepted(E entry) {}
+
     /** Adds a later entry to an equal one that has not left yet. Called under a lock. */
     void merge(E earlier, E later);
 

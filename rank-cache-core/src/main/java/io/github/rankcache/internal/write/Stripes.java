@@ -45,6 +45,7 @@ final class Stripes<E> {
                 occupied.getAndAdd(1L << index);
             }
             stripe.entries.put(entry, entry);
+            sink.accepted(entry);
             onNewEntry.run();
             return true;
         }

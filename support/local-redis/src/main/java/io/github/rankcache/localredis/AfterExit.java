@@ -8,8 +8,8 @@ import java.nio.file.Path;
  * Cleans up once this JVM is gone.
  *
  * <p>A shutdown hook would race the application's own hook, which still needs Redis for its last flush, and would not
- * run after {@code kill -9}. So a shell waits for the end of a pipe that only this JVM holds. Windows has no such shell:
- * there a hook ends the process, and the folder is left to the system.
+ * run after {@code kill -9}. So a shell waits for the end of a pipe that only this JVM holds. Windows has no such
+ * shell: there a hook ends the process, and the folder is left to the system.
  */
 final class AfterExit {
 

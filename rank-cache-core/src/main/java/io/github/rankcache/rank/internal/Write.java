@@ -1,0 +1,71 @@
+package io.github.rankcache.rank.internal;
+
+import org.jspecify.annotations.Nullable;
+
+/** A call that waits in a board's buffer. */
+sealed interface Write {
+    /** Takes an id, or everything if it is null, out of a scope. Never merged. */
+    record Erase(String scope, @Nullable String id) implements Write {}
+
+    /**
+     * The points that one id earned within one second. The second is kept, and when the call was made, because a
+     * rebuild must be able to tell which buffered points its query has seen. All three scores are kept, as the stored
+     * layout decides which one counts.
+     */
+    final class Points implements Write {
+        final String scope;
+        final String id;
+        final long second;
+        final boolean fromViews;
+        long madeAtNanos;
+        private double sum;
+        private double highest;
+        private double lowest;
+
+        Points(String scope, String id, long second, double points, boolean fromViews) {
+            this.scope = scope;
+            this.id = id;
+            this.second = Math.max(second, 0);
+            this.fromViews = fromViews;
+            this.sum = Score.round(points);
+            this.highest = sum;
+            this.lowest = sum;
+        }
+
+        static double checked(double points) {
+            if (Double.isNaN(points) || Math.abs(points) > 0x1p53) {
+                throw new IllegalArgumentException("The points are " + points + ". Use a number from -2^53 to 2^53.");
+            }
+            return points;
+        }
+
+        void absorb(Points later) {
+            sum = Score.round(sum + later.sum);
+            highest = Math.max(highest, later.highest);
+            lowest = Math.min(lowest, later.lowest);
+        }
+
+        double stored(Score score) {
+            return score.flip(
+                    switch (score) {
+                        case SUM -> sum;
+                        case HIGHEST -> highest;
+                        case LOWEST -> lowest;
+                    });
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Points that
+                    && second == that.second
+                    && fromViews == that.fromViews
+                    && id.equals(that.id)
+                    && scope.equals(that.scope);
+        }
+
+        @Override
+        public int hashCode() {
+            return (id.hashCode() * 8191 + scope.hashCode()) * 127 + (int) second;
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Boards on Redis. {@link io.github.rankcache.rank.internal.BoardKeys} explains what is stored. Not API. */
+@NullMarked
+package io.github.rankcache.rank.internal;
+
+import org.jspecify.annotations.NullMarked;

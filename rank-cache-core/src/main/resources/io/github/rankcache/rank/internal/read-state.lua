@@ -1,0 +1,4 @@
+-- Reads one scope's state.
+-- KEYS: state
+-- Result: {field, value, ...}
+return redis.call('HGETALL', KEYS[1])

@@ -1,0 +1,163 @@
+package io.github.rankcache.rank.internal;
+
+import static io.github.rankcache.rank.internal.TestBoard.lines;
+import static io.github.rankcache.rank.internal.TestBoard.windows;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.github.rankcache.rank.Board;
+import io.github.rankcache.rank.RankEntry;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class ReadsTest extends BoardTestBase {
+    @Test
+    void tiesShareARankInEveryRead() {
+        Board board = start("7d").board;
+        Map.of("a", 101, "b", 100, "c", 100, "d", 99).forEach(board::add);
+        assertThat(lines(board.top(9))).containsExactly("1:a=101", "2:b=100", "2:c=100", "4:d=99");
+        assertThat(lines(board.page(2, 2))).containsExactly("2:c=100", "4:d=99");
+        assertThat(board.find("c").orElseThrow().rank()).isEqualTo(2);
+        assertThat(lines(board.around("d", 1))).containsExactly("2:c=100", "4:d=99");
+        assertThat(lines(board.among(List.of("d", "x", "c", "b", "b"))))
+                .containsExactly("2:b=100", "2:c=100", "4:d=99");
+        assertThat(board.find("x")).isEmpty();
+        assertThat(board.around("x", 1)).isEmpty();
+        assertThat(board.top(0)).isEmpty();
+        assertThat(board.page(Long.MAX_VALUE, 10_000)).isEmpty();
+    }
+
+    @Test
+    void sumsAreExact() {
+        TestBoard node = start("7d");
+        for (double[] write : new double[][] {
+            {1, 0.1},
+            {1, 0.2},
+            {2, 0.3},
+            {3, 0x1p53 - 2},
+            {3, 1},
+            {4, 999_999_999.000001},
+            {4, 0.000001},
+            {5, 0.7},
+            {5, -0.7}
+        }) {
+            node.board.add((int) write[0], write[1]);
+            node.ranks.flush();
+        }
+        assertThat(node.top("7d"))
+                .containsExactly("1:3=9007199254740991", "2:4=999999999.000002", "3:1=0.3", "3:2=0.3");
+    }
+
+    @Test
+    void largeReadsAgreeWithThePlainOrder() {
+        Board board = start("all").board;
+        List<String> ids = IntStream.range(0, 12_000)
+                .mapToObj(n -> String.format(Locale.ROOT, "%05d", n))
+                .toList();
+        ids.forEach(id -> board.add(id, 5000 - Integer.parseInt(id) / 3));
+        List<String> expected = IntStream.range(0, 12_000)
+                .mapToObj(n -> (n / 3 * 3 + 1) + ":" + ids.get(n) + "=" + (5000 - n / 3))
+                .toList();
+        assertThat(lines(board.top(10_000))).isEqualTo(expected.subList(0, 10_000));
+        assertThat(lines(board.around("02000", 3000))).isEqualTo(expected.subList(0, 5001));
+        assertThat(lines(board.among(ids.subList(1000, 11_000)))).isEqualTo(expected.subList(1000, 11_000));
+    }
+
+    @Test
+    void topFillsItsCountWithIdsThatHaveARow() {
+        Board board = start(windows("7d")
+                        .details(ids -> ids.stream()
+                                .filter(id -> Integer.parseInt(id) % 400 == 0)
+                                .collect(Collectors.toMap(id -> id, id -> Map.of("title", "Post " + id))))
+                        .views(ids -> ids.stream().collect(Collectors.toMap(id -> id, id -> Long.parseLong(id) * 2))))
+                .board;
+        IntStream.rangeClosed(1, 2000).forEach(id -> board.add(id, 5000 - id));
+
+        assertThat(board.top(2)).extracting(RankEntry::rank).containsExactly(400L, 800L);
+        assertThat(board.top(5)).as("the third row is over 1,000 further down").hasSize(2);
+        assertThat(board.top(1).get(0).details()).isEqualTo(Map.of("title", "Post 400", "views", 800L));
+        assertThat(board.page(0, 1).get(0).details()).isEqualTo(Map.of("views", 2L));
+    }
+
+    @Test
+    void awkwardIdsAndScopesStayThemselves() {
+        Board board = start("7d, all").board;
+        List<String> texts = List.of(
+                "{",
+                "}",
+                "{a}",
+                "a:b",
+                "*",
+                " a b ",
+                "😀",
+                "9007199254740993",
+                "9007199254740992",
+                "stale",
+                "%s",
+                "\n",
+                "x".repeat(512));
+        texts.forEach(scope -> texts.forEach(id -> board.scope(scope).add(id, texts.indexOf(scope) + 1)));
+        clock.advance(Duration.ofDays(1));
+        for (String scope : texts) {
+            assertThat(board.scope(scope).top(99))
+                    .allMatch(entry -> entry.score() == texts.indexOf(scope) + 1)
+                    .extracting(RankEntry::id)
+                    .containsExactlyInAnyOrderElementsOf(texts);
+        }
+        assertThat(board.scope(9007199254740993L).find(9007199254740993L)).isPresent();
+        assertThat(board.size()).isZero();
+    }
+
+    @Test
+    void readingAnUnknownScopeStoresNothing() {
+        Board board = start("7d, all, decay-1h").board;
+        assertThat(board.scope("nobody").top(5)).isEmpty();
+        assertThat(board.scope("nobody").window("decay-1h").size()).isZero();
+        assertThat(dataKeys()).isEmpty();
+    }
+
+    @Test
+    void misuseIsRefusedWithTheReason() {
+        TestBoard node = start("7d, all");
+        Board board = node.board;
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> board.window("today"))
+                .withMessageContaining("Known: 7d, all");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> node.ranks.board("cold"))
+                .withMessageContaining("Known: hot");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> board.add(1, Double.NaN))
+                .withMessageContaining("NaN");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> board.add(1, Double.NEGATIVE_INFINITY))
+                .withMessageContaining("Infinity");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> board.add(1, 1, clock.instant().plusSeconds(301)))
+                .withMessageContaining("5 minutes");
+        assertThatIllegalArgumentException().isThrownBy(() -> board.add(1.5, 1)).withMessageContaining("Double");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> board.add("x".repeat(513), 1))
+                .withMessageContaining("512");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> board.add("\uD83D", 1))
+                .withMessageContaining("Unicode");
+        assertThatIllegalArgumentException().isThrownBy(() -> board.top(10_001)).withMessageContaining("10000");
+        assertThatIllegalArgumentException().isThrownBy(() -> board.page(-1, 1)).withMessageContaining("offset");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> board.scope("a").scope("b"))
+                .withMessageContaining("cannot have scopes");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> node.ranks.rebuild("hot"))
+                .withMessageContaining("query");
+        board.add(1, 1, Instant.MIN);
+        assertThat(node.top("ALL")).containsExactly("1:1=1");
+        assertThat(board.size()).isZero();
+    }
+}

@@ -1,0 +1,62 @@
+package io.github.rankcache.rank.internal;
+
+import io.github.rankcache.internal.Node;
+import io.github.rankcache.internal.NodeSettings;
+import io.github.rankcache.rank.Board;
+import io.github.rankcache.rank.RankEntry;
+import io.github.rankcache.rank.RankService;
+import java.math.BigDecimal;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.transaction.support.TransactionOperations;
+
+/** A node with one board, named "hot", on a clock that the test moves. */
+final class TestBoard implements AutoCloseable {
+    final Node node;
+    final Boards boards;
+    final RankService ranks;
+    final Board board;
+
+    TestBoard(RedisConnectionFactory redis, NodeSettings settings, Clock clock, BoardDefinition.Builder definition) {
+        node = new Node(settings, redis, clock, TransactionOperations.withoutTransaction());
+        boards = new Boards(node, List.of(definition.build()), Duration.ZERO);
+        ranks = boards.service();
+        board = ranks.board("hot");
+    }
+
+    static BoardDefinition.Builder windows(String windows) {
+        return BoardDefinition.named("hot").windows(List.of(windows));
+    }
+
+    /** Returns entries as "rank:id=score". */
+    static List<String> lines(List<RankEntry> entries) {
+        return entries.stream()
+                .map(entry -> entry.rank() + ":" + entry.id() + "="
+                        + BigDecimal.valueOf(entry.score()).stripTrailingZeros().toPlainString())
+                .toList();
+    }
+
+    TestBoard start() {
+        node.start(List.of(boards));
+        return this;
+    }
+
+    List<String> top(String window) {
+        return lines(board.window(window).top(100));
+    }
+
+    /** Does the background work that is due, unless another node is at it. */
+    void upkeep() {
+        ranks.flush();
+        while (boards.engine("hot").upkeep.step()) {
+            Thread.onSpinWait();
+        }
+    }
+
+    @Override
+    public void close() {
+        node.stop();
+    }
+}
