@@ -51,7 +51,7 @@ public final class Schedule {
     }
 
     private static Duration duration(String property, String value, String fix) {
-        String text = value.replace(" ", "").strip().toLowerCase(Locale.ROOT);
+        String text = value.strip().toLowerCase(Locale.ROOT).replaceAll("(?<=\\d) +(?=[a-z])", "");
         if (text.matches("[+-]?\\d+")) {
             throw new InvalidSettingException(property, Names.quote(value) + " has no unit.", fix);
         }

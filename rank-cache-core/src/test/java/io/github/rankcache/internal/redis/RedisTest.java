@@ -1,0 +1,67 @@
+package io.github.rankcache.internal.redis;
+
+import static io.github.rankcache.testing.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.rankcache.RankCacheException;
+import io.github.rankcache.internal.Node;
+import io.github.rankcache.internal.NodeSettings;
+import io.github.rankcache.testing.LogCapture;
+import io.github.rankcache.testing.TestRedis;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.springframework.transaction.support.TransactionOperations;
+
+class RedisTest {
+    private static final Command READ = Command.mget(List.of("key"));
+
+    @Test
+    void aFrozenServerCostsOneTimeoutAndOneLineEachWay() {
+        try (TestRedis server = TestRedis.start();
+                LogCapture log = LogCapture.start()) {
+            Node node = new Node(
+                    NodeSettings.of("test").withTimeout(Duration.ofSeconds(1)),
+                    server.connectionFactory(),
+                    Clock.systemUTC(),
+                    TransactionOperations.withoutTransaction());
+            node.start(List.of());
+            Redis redis = node.redis();
+            server.template().opsForValue().set("key", "value");
+
+            server.freeze();
+            assertThatThrownBy(() -> redis.call(READ))
+                    .isInstanceOf(RankCacheException.class)
+                    .hasMessageContaining("no answer within 1000 ms");
+            assertThat(redis.submit(READ)).as("later commands do not wait").isCompletedExceptionally();
+
+            server.thaw();
+            eventually().until(() -> !redis.isAway());
+            assertThat(redis.call(READ).text(0)).isEqualTo("value");
+            node.stop();
+            assertThat(log.warnings()).singleElement().asString().contains("Redis is away");
+        }
+    }
+
+    @Test
+    void equalQuestionsShareATripButNeverOneThatHasLeft() {
+        List<List<String>> trips = new CopyOnWriteArrayList<>();
+        CompletableFuture<Void> firstReply = new CompletableFuture<>();
+        SharedReads<String, String> reads = new SharedReads<>(10, questions -> {
+            trips.add(questions);
+            int trip = trips.size();
+            return firstReply.thenApply(ignored ->
+                    questions.stream().map(question -> question + trip).toList());
+        });
+        List<CompletableFuture<String>> answers =
+                Stream.of("a", "a", "b", "a").map(reads::ask).toList();
+        firstReply.complete(null);
+        assertThat(answers).extracting(CompletableFuture::join).containsExactly("a1", "a2", "b2", "a2");
+        assertThat(trips).containsExactly(List.of("a"), List.of("a", "b"));
+    }
+}
