@@ -1,0 +1,155 @@
+package io.github.rankcache.cache.internal;
+
+import java.util.ArrayList;
+import org.springframework.beans.BeanUtils;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import io.github.rankcache.internal.Deadline;
+import io.github.rankcache.internal.Feature;
+import io.github.rankcache.internal.Futures;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import io.github.rankcache.cache.LoadReport;
+import java.util.Map;
+import io.github.rankcache.internal.Names;
+import io.github.rankcache.internal.Node;
+import org.jspecify.annotations.Nullable;
+import io.github.rankcache.internal.Part;
+import io.github.rankcache.cache.PreloadRegistry;
+import io.github.rankcache.cache.PreloadedCache;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** All caches of one node. */
+public final class Caches implements Feature, PreloadRegistry {
+    private final Node node;
+    private final Supplier<List<CacheDefinition>> definitions;
+    private final Queue<Handle<?>> unchecked = new ConcurrentLinkedQueue<>();
+    private volatile @Nullable Names<Cache> caches;
+    private @Nullable ChangeFeed feed;
+
+    public Caches(Node node, List<CacheDefinition> definitions) {
+        this(node, () -> definitions);
+        caches();
+    }
+
+    /**
+     * For definitions that come from the database. They are read at start-up, or by an earlier call that needs them, and
+     * handles taken before then are checked at start-up.
+     */
+    public Caches(Node node, Supplier<List<CacheDefinition>> definitions) {
+        this.node = node;
+        this.definitions = definitions;
+    }
+
+    private Names<Cache> caches() {
+        Names<Cache> known = caches;
+        return known != null ? known : create();
+    }
+
+    private synchronized Names<Cache> create() {
+        Names<Cache> known = caches;
+        if (known == null) {
+            Map<String, Cache> byName = new LinkedHashMap<>();
+            Map<String, String> nameByPrefix = new HashMap<>();
+            for (CacheDefinition definition : definitions.get()) {
+                Cache cache = new Cache(definition, node);
+                String other = definition.keyHandler() == null ? nameByPrefix.put(cache.prefix(), cache.name()) : null;
+                if (other != null) {
+                    throw definition.invalid("prefix", Names.quote(cache.prefix()) + " is also the prefix of cache " + other + ".", "Give each cache its own.");
+                }
+                byName.put(cache.name(), cache);
+            }
+            known = new Names<>("cache", byName);
+            caches = known;
+        }
+        return known;
+    }
+
+    @Override
+    public CompletableFuture<Void> start() {
+        Names<Cache> all = caches();
+        for (Handle<?> handle = unchecked.poll(); handle != null; handle = unchecked.poll()) {
+            handle.check();
+        }
+        List<CompletableFuture<Void>> loads = new ArrayList<>();
+        all.values().forEach(cache -> loads.add(cache.start()));
+        if (all.values().stream().anyMatch(cache -> cache.definition().local())) {
+            feed = new ChangeFeed(node, all);
+            loads.add(feed.start().exceptionally(failure -> null));
+        }
+        // A wrong setting ends the wait at once, whatever the other caches are doing.
+        CompletableFuture<Void> started = Futures.all(loads);
+        loads.forEach(load -> Futures.whenDone(load, done -> {}, started::completeExceptionally));
+        return started;
+    }
+
+    @Override
+    public void stop() {
+        Names<Cache> known = caches;
+        if (known != null) {
+            Deadline deadline = node.redis().deadline();
+            known.values().forEach(cache -> cache.stop(deadline));
+        }
+        if (feed != null) {
+            feed.stop();
+        }
+    }
+
+    /** Those of the preload table are known only from start-up on. */
+    @Override
+    public List<Part> parts() {
+        Names<Cache> known = caches;
+        return known == null ? List.of() : List.copyOf(known.values());
+    }
+
+    @Override
+    public <T> PreloadedCache<T> cache(String name, Class<T> type) {
+        return handle(name, type, "cache");
+    }
+
+    @Override
+    public <T> PreloadedCache<List<T>> list(String name, Class<T> element) {
+        return handle(name, element, "list");
+    }
+
+    @Override
+    public <T> PreloadedCache<Set<T>> set(String name, Class<T> element) {
+        return handle(name, element, "set");
+    }
+
+    private <T> Handle<T> handle(String name, Class<?> type, String method) {
+        Handle<T> handle = new Handle<>(() -> find(name, type, method), type);
+        if (caches != null) {
+            handle.check();
+        } else {
+            unchecked.add(handle);
+        }
+        return handle;
+    }
+
+    private Cache find(String name, Class<?> type, String method) {
+        Cache cache = caches().get(name);
+        CacheType held = cache.definition().type();
+        String fitting = held.isCollection() ? held.label() : "cache";
+        if (!fitting.equals(method)) {
+            throw new IllegalArgumentException("Cache " + cache.name() + " is of type " + held.label() + ". Take it with " + fitting + "(), not " + method + "().");
+        }
+        if (cache.definition().valueField() == null && BeanUtils.isSimpleValueType(type)) {
+            throw new IllegalArgumentException("Cache " + cache.name() + " holds rows, which cannot be read as " + type.getSimpleName() + ". Use a record, a bean or Map" + (held.isCollection() ? ", or set value-field." : "."));
+        }
+        return cache;
+    }
+
+    @Override
+    public Set<String> names() {
+        return caches().names();
+    }
+
+    @Override
+    public LoadReport reload(String name) {
+        return caches().get(name).reload();
+    }
+}

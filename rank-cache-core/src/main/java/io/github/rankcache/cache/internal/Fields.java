@@ -1,0 +1,52 @@
+package io.github.rankcache.cache.internal;
+
+import java.util.Collection;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.springframework.util.PatternMatchUtils;
+
+/** Compares field names without regard to letter case and underscores. */
+final class Fields {
+    /** Far more names than a table has columns, yet a bound for maps whose names are data. */
+    private static final int REMEMBERED = 2000;
+
+    private Fields() {}
+
+    static String loose(String name) {
+        return name.replace("_", "").toLowerCase(Locale.ROOT);
+    }
+
+    /** Returns the name that is spelled the same, or else the first that is loosely equal. */
+    static Optional<String> find(Collection<String> names, String wanted) {
+        if (names.contains(wanted)) {
+            return Optional.of(wanted);
+        }
+        String loose = loose(wanted);
+        return names.stream().filter(name -> loose(name).equals(loose)).findFirst();
+    }
+
+    /** Returns a test for names that fit any of the patterns, in which {@code *} and {@code #} stand for any text. */
+    static Function<String, Boolean> matcher(List<String> patterns) {
+        String[] simple = patterns.stream().map(pattern -> loose(pattern).replace('#', '*')).toArray(String[]::new);
+        return remembering(name -> PatternMatchUtils.simpleMatch(simple, loose(name)));
+    }
+
+    /** Remembers a function of a name, since every row brings the same few. */
+    static <V> Function<String, V> remembering(Function<String, V> function) {
+        Map<String, V> known = new ConcurrentHashMap<>();
+        return name -> {
+            V value = known.get(name);
+            if (value == null) {
+                value = function.apply(name);
+                if (known.size() < REMEMBERED) {
+                    known.put(name, value);
+                }
+            }
+            return value;
+        };
+    }
+}

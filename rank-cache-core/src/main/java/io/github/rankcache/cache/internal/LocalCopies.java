@@ -1,0 +1,158 @@
+package io.github.rankcache.cache.internal;
+
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.math.BigInteger;
+import io.github.rankcache.cache.CacheKey;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.util.Collections;
+import java.time.Duration;
+import io.github.rankcache.internal.Ids;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.github.rankcache.internal.Timer;
+
+/**
+ * The most-read values of one cache, in process. It holds nothing unless the cache is {@code local} and changes are being
+ * heard.
+ */
+final class LocalCopies {
+    private static final int STRIPES = 256;
+    private static final int HOTTEST = 10;
+    private static final Duration LONGEST_TICK = Duration.ofMillis(100);
+
+    private final boolean enabled;
+    private final Timer timer;
+    private final Duration tick;
+    private final long lifeNanos;
+    private final com.github.benmanes.caffeine.cache.Cache<Object, LocalCopy> copies;
+
+    /** Counts drops, so that a value which was read before one is not kept after it. */
+    private final AtomicLongArray drops = new AtomicLongArray(STRIPES);
+
+    private volatile boolean listening;
+    private Runnable cancelTick = () -> {};
+
+    /** Moved by the timer, since asking the system for the time costs as much as the rest of a hit. */
+    private volatile long now = System.nanoTime();
+
+    /** Taken before a read from Redis, and shown to keep its result. */
+    record Ticket(Object id, long drops, long expires) {}
+
+    LocalCopies(CacheDefinition definition, Timer timer) {
+        this.enabled = definition.local();
+        this.timer = timer;
+        this.tick = Collections.min(List.of(LONGEST_TICK, definition.localTtl().dividedBy(10)));
+        this.lifeNanos = definition.localTtl().minus(tick).toNanos();
+        this.copies = Caffeine.newBuilder().maximumSize(definition.localMaxSize()).executor(Runnable::run).build();
+    }
+
+    /** Looks up a key as the caller gave it. One that is not valid is not found. */
+    @Nullable
+    LocalCopy find(@Nullable Object key) {
+        if (!listening || key == null) {
+            return null;
+        }
+        LocalCopy copy = copies.getIfPresent(id(key));
+        return copy != null && copy.expires() - now > 0 ? copy : null;
+    }
+
+    @Nullable
+    Ticket ticket(CacheKey key) {
+        if (!enabled) {
+            return null;
+        }
+        Object id = id(key);
+        long seen = drops.get(stripe(id));
+        return listening ? new Ticket(id, seen, now + lifeNanos) : null;
+    }
+
+    void keep(Ticket ticket, Target target, Value value) {
+        copies.asMap().compute(ticket.id(), (id, old) -> drops.get(stripe(id)) == ticket.drops() ? new LocalCopy(target, value, ticket.expires()) : old);
+        // Dropping everything does not wait for an insert that is under way.
+        if (drops.get(stripe(ticket.id())) != ticket.drops()) {
+            copies.invalidate(ticket.id());
+        }
+    }
+
+    void drop(CacheKey key) {
+        if (enabled) {
+            Object id = id(key);
+            drops.incrementAndGet(stripe(id));
+            copies.invalidate(id);
+        }
+    }
+
+    void dropAll() {
+        for (int stripe = 0; stripe < STRIPES; stripe++) {
+            drops.incrementAndGet(stripe);
+        }
+        copies.invalidateAll();
+    }
+
+    /** Starts afresh, as messages may have been lost. */
+    synchronized void setListening(boolean heard) {
+        listening = false;
+        cancelTick.run();
+        dropAll();
+        if (heard && enabled) {
+            now = System.nanoTime();
+            listening = true;
+            keepTime();
+        }
+    }
+
+    private synchronized void keepTime() {
+        now = System.nanoTime();
+        cancelTick.run();
+        if (listening) {
+            cancelTick = timer.after(tick, this::keepTime);
+        }
+    }
+
+    boolean isListening() {
+        return listening;
+    }
+
+    long size() {
+        return copies.estimatedSize();
+    }
+
+    List<String> hottest() {
+        return copies.policy().eviction().orElseThrow().hottest(HOTTEST).values().stream()
+                .map(copy -> String.join(", ", copy.target().key().parts()))
+                .toList();
+    }
+
+    private static int stripe(Object id) {
+        return id.hashCode() & (STRIPES - 1);
+    }
+
+    /** Returns one form for all spellings of a key. Numbers stay numbers, so that a hit makes no text. */
+    private static Object id(Object key) {
+        if (key instanceof Long) {
+            return key;
+        }
+        if (key instanceof Integer number) {
+            return number.longValue();
+        }
+        if (key instanceof CacheKey several) {
+            return several.parts().size() == 1 ? id(several.parts().get(0)) : several;
+        }
+        String text = key instanceof String string ? string : Ids.text(key, "key");
+        return isLong(text) ? (Object) Long.valueOf(text) : text;
+    }
+
+    private static boolean isLong(String text) {
+        int first = text.startsWith("-") ? 1 : 0;
+        int digits = text.length() - first;
+        if (digits < 1 || digits > 19 || (text.charAt(first) == '0' && text.length() > 1)) {
+            return false;
+        }
+        for (int i = first; i < text.length(); i++) {
+            if (text.charAt(i) < '0' || text.charAt(i) > '9') {
+                return false;
+            }
+        }
+        return digits < 19 || new BigInteger(text).bitLength() < Long.SIZE;
+    }
+}

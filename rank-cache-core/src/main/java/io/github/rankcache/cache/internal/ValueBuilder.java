@@ -1,0 +1,40 @@
+package io.github.rankcache.cache.internal;
+
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+
+/** Gathers the rows of one key into its value. */
+final class ValueBuilder {
+    private final CacheDefinition definition;
+    private final @Nullable Set<ByteBuffer> members;
+    private List<byte[]> parts = List.of();
+
+    ValueBuilder(CacheDefinition definition) {
+        this.definition = definition;
+        this.members = definition.type() == CacheType.SET ? new HashSet<>() : null;
+    }
+
+    /** Returns false if the key holds one row, and has it already. */
+    boolean add(Value row) {
+        if (parts.isEmpty()) {
+            parts = definition.type().isCollection() ? new ArrayList<>() : row.parts();
+        } else if (!definition.type().isCollection()) {
+            return false;
+        }
+        if (definition.type().isCollection() && parts.size() < definition.maxElements()) {
+            byte[] element = row.parts().get(0);
+            if (members == null || members.add(ByteBuffer.wrap(element))) {
+                parts.add(element);
+            }
+        }
+        return true;
+    }
+
+    Value build() {
+        return new Value(parts);
+    }
+}
