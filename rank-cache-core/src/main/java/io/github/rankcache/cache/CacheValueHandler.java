@@ -2,7 +2,9 @@ package io.github.rankcache.cache;
 
 import java.util.Map;
 
-/** Reshapes each row before it is cached. Implemented by a bean that the cache's {@code value-handler} property names. */
+/**
+ * Reshapes each row before it is cached. Implemented by a bean that the cache's {@code value-handler} property names.
+ */
 @FunctionalInterface
 public interface CacheValueHandler {
     /**

@@ -6,8 +6,9 @@ import java.util.Set;
 /**
  * The application's caches, by name. Thread-safe.
  *
- * <p>Taking a handle does no I/O, so it can be done in a constructor. Fields are bound to Java properties whatever their
- * letter case and underscores; a field with no property is ignored, and a property with no field keeps its default.
+ * <p>Taking a handle does no I/O, so it can be done in a constructor. Fields are bound to Java properties whatever
+ * their letter case and underscores; a field with no property is ignored, and a property with no field keeps its
+ * default.
  */
 public interface PreloadRegistry {
     /**

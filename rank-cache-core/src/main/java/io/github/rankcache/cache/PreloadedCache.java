@@ -8,8 +8,8 @@ import java.util.Optional;
  * One cache, read as one Java type. Thread-safe.
  *
  * <p>A key is a {@link CharSequence}, a whole number, a {@link java.util.UUID} or an enum, or a {@link CacheKey} where
- * the cache has several key fields. Keys are compared as text: {@code 42} is {@code "42"}, and is not {@code "042"}. Any
- * other key is refused with an {@link IllegalArgumentException}.
+ * the cache has several key fields. Keys are compared as text: {@code 42} is {@code "42"}, and is not {@code "042"}.
+ * Any other key is refused with an {@link IllegalArgumentException}.
  *
  * @param <T> the type of a value
  */
@@ -48,7 +48,8 @@ public interface PreloadedCache<T> {
 
     /**
      * Removes a key, and any memory of its absence: at once, or after the commit inside a transaction. Once this has
-     * taken effect, no load that began earlier can bring the old value back. What Redis cannot take is kept and retried.
+     * taken effect, no load that began earlier can bring the old value back. What Redis cannot take is kept and
+     * retried.
      *
      * @throws io.github.rankcache.RankCacheException outside a transaction, if Redis is away and the buffer is full
      */

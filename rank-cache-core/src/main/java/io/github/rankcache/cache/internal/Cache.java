@@ -1,27 +1,28 @@
 package io.github.rankcache.cache.internal;
 
+import static java.util.Objects.requireNonNull;
+
+import io.github.rankcache.RankCacheException;
+import io.github.rankcache.cache.LoadReport;
 import io.github.rankcache.internal.Activity;
+import io.github.rankcache.internal.Deadline;
+import io.github.rankcache.internal.Node;
+import io.github.rankcache.internal.Part;
+import io.github.rankcache.internal.Reading;
 import java.util.ArrayList;
 import java.util.Collection;
-import org.springframework.util.CollectionUtils;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import io.github.rankcache.internal.Deadline;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
-import io.github.rankcache.cache.LoadReport;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.Map;
-import io.github.rankcache.internal.Node;
 import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.github.rankcache.internal.Part;
-import io.github.rankcache.RankCacheException;
-import io.github.rankcache.internal.Reading;
-import static java.util.Objects.requireNonNull;
+import org.springframework.util.CollectionUtils;
 
 /** One cache: it puts the pieces together, and reads through them from the nearest to the farthest. */
 final class Cache implements Part {
@@ -50,11 +51,15 @@ final class Cache implements Part {
     Cache(CacheDefinition definition, Node node) {
         this.definition = definition;
         this.node = node;
-        this.keys = new Keys(definition, node.settings().namespace(), node.redis().isSingleServer());
+        this.keys =
+                new Keys(definition, node.settings().namespace(), node.redis().isSingleServer());
         this.state = new CacheState(node.redis(), keys);
         Source source = definition.handler() != null
                 ? new HandlerSource(definition.handler(), definition.fieldCase())
-                : new QuerySource(definition, requireNonNull(definition.query()), node.database(requireNonNull(definition.dataSource())));
+                : new QuerySource(
+                        definition,
+                        requireNonNull(definition.query()),
+                        node.database(requireNonNull(definition.dataSource())));
         this.rows = new Rows(definition, node, keys, source);
         this.reader = new ValueReader(node.redis(), keys, definition.type());
         this.local = new LocalCopies(definition, node.timer());
@@ -160,7 +165,9 @@ final class Cache implements Part {
             return values;
         }
         Map<Target, Value> loaded = misses.resolve(lacking.stream().distinct().toList());
-        return IntStream.range(0, targets.size()).mapToObj(i -> loaded.getOrDefault(targets.get(i), values.get(i))).toList();
+        return IntStream.range(0, targets.size())
+                .mapToObj(i -> loaded.getOrDefault(targets.get(i), values.get(i)))
+                .toList();
     }
 
     void refresh(Object key) {
@@ -199,14 +206,14 @@ final class Cache implements Part {
 
     @Override
     public List<Reading> readings() {
-        String hits = "Keys that were read without asking the source";
+        String gets = "Keys that were read, by where they were found";
         return List.of(
-                Reading.counter("cache.hits", hits, localHits::sum).tagged("level", "local"),
-                Reading.counter("cache.hits", hits, redisHits::sum).tagged("level", "redis"),
-                Reading.counter("cache.misses", "Keys that Redis lacked, or could not be asked for", missed::sum),
-                Reading.counter("cache.loads", "Reads of the source for single keys", rows.loads()::runs),
-                Reading.gauge("cache.local.size", "Keys held in process", local::size),
-                Reading.gauge("cache.buffered", "Refreshes and evictions that Redis has yet to take", changes::unsent));
+                Reading.counter("caches.gets", gets, localHits::sum).tagged("result", "local"),
+                Reading.counter("caches.gets", gets, redisHits::sum).tagged("result", "hit"),
+                Reading.counter("caches.gets", gets, missed::sum).tagged("result", "miss"),
+                Reading.gauge("caches.local.size", "Keys held in process", local::size),
+                Reading.gauge(
+                        "caches.buffered", "Refreshes and evictions that Redis has yet to take", changes::unsent));
     }
 
     @Override
@@ -222,8 +229,8 @@ final class Cache implements Part {
         facts.put("type", definition.type().label());
         facts.put("prefix", prefix());
         CacheState.Loaded loaded = state.read().loaded();
+        facts.put("size", loaded == null ? 0 : loaded.size());
         if (loaded != null) {
-            facts.put("size", loaded.size());
             facts.put("loadedAt", loaded.finished().toString());
         }
         if (definition.local()) {
@@ -236,7 +243,9 @@ final class Cache implements Part {
     @Override
     public Optional<String> behind() {
         return reloader.behind()
-                .or(() -> Optional.ofNullable(poller).flatMap(polling -> polling.polls().currentFailure()).map(last -> "polling for changes failed: " + last.message()))
+                .or(() -> Optional.ofNullable(poller)
+                        .flatMap(polling -> polling.polls().currentFailure())
+                        .map(last -> "polling for changes failed: " + last.message()))
                 .or(() -> node.redis().awayBecause().map(why -> "answering from its source, as Redis is away: " + why));
     }
 }

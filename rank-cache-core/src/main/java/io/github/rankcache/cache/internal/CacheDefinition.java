@@ -1,19 +1,19 @@
 package io.github.rankcache.cache.internal;
 
-import java.util.Arrays;
 import io.github.rankcache.cache.CacheKeyHandler;
 import io.github.rankcache.cache.CacheValueHandler;
-import javax.sql.DataSource;
-import org.springframework.util.DigestUtils;
-import java.time.Duration;
+import io.github.rankcache.cache.PreloadHandler;
 import io.github.rankcache.internal.InvalidSettingException;
 import io.github.rankcache.internal.Json;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.github.rankcache.cache.PreloadHandler;
 import io.github.rankcache.internal.Schedule;
-import java.util.stream.Stream;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.DigestUtils;
 
 /**
  * Everything that is configured about one cache, with its defaults filled in, and checked.

@@ -2,16 +2,16 @@ package io.github.rankcache.cache.internal;
 
 import io.github.rankcache.cache.CacheKeyHandler;
 import io.github.rankcache.cache.CacheValueHandler;
-import javax.sql.DataSource;
-import java.time.Duration;
-import io.github.rankcache.internal.InvalidSettingException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.github.rankcache.cache.PreloadHandler;
+import io.github.rankcache.internal.InvalidSettingException;
 import io.github.rankcache.internal.Schedule;
-import org.springframework.util.StringUtils;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
 
 /** Collects a cache's settings. Each default is written here, and nowhere else. */
 public final class CacheDefinitionBuilder {
@@ -176,11 +176,31 @@ public final class CacheDefinitionBuilder {
         boolean lazy = preload == Preload.NONE;
         String life = Objects.requireNonNullElse(ttl, lazy ? "30m" : "24h");
         CacheDefinition definition = new CacheDefinition(
-                name, property, query, dataSource, handler, key, prefix, separator, type, valueField, orderBy, limit,
-                exclude, fieldCase, valueHandler, keyHandler, preload,
+                name,
+                property,
+                query,
+                dataSource,
+                handler,
+                key,
+                prefix,
+                separator,
+                type,
+                valueField,
+                orderBy,
+                limit,
+                exclude,
+                fieldCase,
+                valueHandler,
+                keyHandler,
+                preload,
                 Schedule.parse(property.apply("reload"), Objects.requireNonNullElse(reload, lazy ? "none" : "1h")),
                 life.strip().equalsIgnoreCase("none") ? null : Schedule.duration(property.apply("ttl"), life),
-                absentTtl, changedColumn, pollInterval, local, localMaxSize, localTtl);
+                absentTtl,
+                changedColumn,
+                pollInterval,
+                local,
+                localMaxSize,
+                localTtl);
         DefinitionRules.check(definition);
         return definition;
     }

@@ -1,31 +1,32 @@
 package io.github.rankcache.cache.internal;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.github.rankcache.internal.Json;
+import java.sql.Timestamp;
+import java.util.function.Function;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.StreamWriteFeature;
 import tools.jackson.databind.BeanDescription;
-import tools.jackson.databind.deser.bean.BeanDeserializerBase;
-import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationFeature;
-import tools.jackson.databind.cfg.EnumFeature;
-import java.util.function.Function;
-import io.github.rankcache.internal.Json;
-import tools.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.annotation.JsonInclude;
-import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.SerializationContext;
-import tools.jackson.databind.module.SimpleModule;
-import tools.jackson.core.StreamWriteFeature;
-import java.sql.Timestamp;
 import tools.jackson.databind.ValueDeserializer;
-import tools.jackson.databind.deser.ValueDeserializerModifier;
 import tools.jackson.databind.ValueSerializer;
+import tools.jackson.databind.cfg.DateTimeFeature;
+import tools.jackson.databind.cfg.EnumFeature;
+import tools.jackson.databind.deser.ValueDeserializerModifier;
+import tools.jackson.databind.deser.bean.BeanDeserializerBase;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.module.SimpleModule;
 
 /** The JSON of cached values: exact numbers, ISO dates, no nulls, and forgiving on the way back. */
 final class CacheJson {
     static final JsonMapper MAPPER = Json.MAPPER
             .rebuild()
-            .changeDefaultPropertyInclusion(all -> JsonInclude.Value.construct(JsonInclude.Include.NON_ABSENT, JsonInclude.Include.NON_NULL))
+            .changeDefaultPropertyInclusion(
+                    all -> JsonInclude.Value.construct(JsonInclude.Include.NON_ABSENT, JsonInclude.Include.NON_NULL))
             .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
             .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
             .disable(MapperFeature.SORT_PROPERTIES_ALPHABETICALLY)
@@ -71,11 +72,14 @@ final class CacheJson {
         private static final long serialVersionUID = 1L;
 
         @Override
-        public ValueDeserializer<?> modifyDeserializer(DeserializationConfig config, BeanDescription.Supplier bean, ValueDeserializer<?> standard) {
+        public ValueDeserializer<?> modifyDeserializer(
+                DeserializationConfig config, BeanDescription.Supplier bean, ValueDeserializer<?> standard) {
             if (standard instanceof BeanDeserializerBase) {
                 return new LooseBeanDeserializer(standard);
             }
-            return TimeDeserializer.handles(bean.getBeanClass()) ? new TimeDeserializer(standard, bean.getBeanClass()) : standard;
+            return TimeDeserializer.handles(bean.getBeanClass())
+                    ? new TimeDeserializer(standard, bean.getBeanClass())
+                    : standard;
         }
     }
 }

@@ -1,24 +1,25 @@
 package io.github.rankcache.cache.internal;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import org.springframework.data.redis.connection.ClusterSlotHashUtil;
-import java.util.Collection;
-import io.github.rankcache.internal.redis.Command;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import io.github.rankcache.internal.Futures;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
+import static java.util.Objects.requireNonNull;
+
 import cn.hutool.core.collection.ListUtil;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.github.rankcache.RankCacheException;
+import io.github.rankcache.internal.Futures;
+import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
-import static java.util.Objects.requireNonNull;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.connection.ClusterSlotHashUtil;
 
 /**
  * What all nodes know about one cache. The hash holds {@code generation} (of the latest reload to begin),
@@ -51,7 +52,10 @@ final class CacheState {
     record Loaded(long generation, Instant began, Instant finished, long size, String definition) {}
 
     /** {@code wanted} is also true while a reload runs, and after one that failed. */
-    record Snapshot(@Nullable Loaded loaded, boolean wanted, @Nullable Instant polled) {}
+    record Snapshot(
+            @Nullable Loaded loaded,
+            boolean wanted,
+            @Nullable Instant polled) {}
 
     CacheState(Redis redis, Keys keys) {
         this.redis = redis;
@@ -59,11 +63,17 @@ final class CacheState {
     }
 
     Snapshot read() {
-        Map<String, String> fields = redis.call(STATE.command().key(keys.state())).pairsFrom(0);
+        Map<String, String> fields =
+                redis.call(STATE.command().key(keys.state())).pairsFrom(0);
         Function<String, String> field = name -> requireNonNull(fields.get(name), name);
-        Loaded loaded = !fields.containsKey("complete") ? null : new Loaded(
-                Long.parseLong(field.apply("complete")), Instant.parse(field.apply("began")), Instant.parse(field.apply("finished")),
-                Long.parseLong(field.apply("size")), field.apply("definition"));
+        Loaded loaded = !fields.containsKey("complete")
+                ? null
+                : new Loaded(
+                        Long.parseLong(field.apply("complete")),
+                        Instant.parse(field.apply("began")),
+                        Instant.parse(field.apply("finished")),
+                        Long.parseLong(field.apply("size")),
+                        field.apply("definition"));
         return new Snapshot(
                 loaded,
                 fields.containsKey("wanted") || !Objects.equals(fields.get("generation"), fields.get("complete")),
@@ -87,12 +97,15 @@ final class CacheState {
                     return redis.submit(command);
                 })
                 .toList();
-        return Futures.all(calls).thenCompose(done -> calls.get(0)).thenApply(reply -> new Generations(reply.whole(0), reply.whole(1)));
+        return Futures.all(calls)
+                .thenCompose(done -> calls.get(0))
+                .thenApply(reply -> new Generations(reply.whole(0), reply.whole(1)));
     }
 
     /** Returns the slots that have been announced. */
     List<Integer> slots() {
-        byte[] bits = Objects.requireNonNullElse(redis.call(Command.mget(List.of(keys.slots()))).bytesOrNull(0), new byte[0]);
+        byte[] bits = Objects.requireNonNullElse(
+                redis.call(Command.mget(List.of(keys.slots()))).bytesOrNull(0), new byte[0]);
         return IntStream.range(0, bits.length * Byte.SIZE)
                 .filter(slot -> (bits[slot / Byte.SIZE] & (0x80 >> (slot % Byte.SIZE))) != 0)
                 .boxed()
@@ -103,14 +116,26 @@ final class CacheState {
     long begin() {
         long generation = redis.call(BEGIN.command().key(keys.state())).whole(0);
         if (!keys.isSingleServer()) {
-            redis.callAll(IntStream.range(0, MARKS).mapToObj(mark -> MARK.command().key(mark(mark)).arg(generation)).toList());
+            redis.callAll(IntStream.range(0, MARKS)
+                    .mapToObj(mark -> MARK.command().key(mark(mark)).arg(generation))
+                    .toList());
         }
         return generation;
     }
 
     void finish(Loaded loaded) {
-        Reply reply = redis.call(FINISH.command().key(keys.state()).arg(loaded.generation())
-                .args(List.of("began", loaded.began().toString(), "finished", loaded.finished().toString(), "size", Long.toString(loaded.size()), "definition", loaded.definition())));
+        Reply reply = redis.call(FINISH.command()
+                .key(keys.state())
+                .arg(loaded.generation())
+                .args(List.of(
+                        "began",
+                        loaded.began().toString(),
+                        "finished",
+                        loaded.finished().toString(),
+                        "size",
+                        Long.toString(loaded.size()),
+                        "definition",
+                        loaded.definition())));
         if (reply.whole(0) == 0) {
             throw new RankCacheException("Redis lost the cache while it was loading, or another node took over");
         }

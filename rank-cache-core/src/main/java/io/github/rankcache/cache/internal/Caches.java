@@ -1,32 +1,26 @@
 package io.github.rankcache.cache.internal;
 
-import java.util.ArrayList;
-import org.springframework.beans.BeanUtils;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import io.github.rankcache.cache.PreloadRegistry;
 import io.github.rankcache.internal.Deadline;
 import io.github.rankcache.internal.Feature;
 import io.github.rankcache.internal.Futures;
+import io.github.rankcache.internal.Names;
+import io.github.rankcache.internal.Node;
+import io.github.rankcache.internal.Part;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import io.github.rankcache.cache.LoadReport;
 import java.util.Map;
-import io.github.rankcache.internal.Names;
-import io.github.rankcache.internal.Node;
-import org.jspecify.annotations.Nullable;
-import io.github.rankcache.internal.Part;
-import io.github.rankcache.cache.PreloadRegistry;
-import io.github.rankcache.cache.PreloadedCache;
-import java.util.Queue;
-import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** All caches of one node. */
-public final class Caches implements Feature, PreloadRegistry {
+public final class Caches implements Feature {
     private final Node node;
     private final Supplier<List<CacheDefinition>> definitions;
-    private final Queue<Handle<?>> unchecked = new ConcurrentLinkedQueue<>();
+    private final Registry registry = new Registry(this::caches, () -> this.caches != null);
     private volatile @Nullable Names<Cache> caches;
     private @Nullable ChangeFeed feed;
 
@@ -36,12 +30,16 @@ public final class Caches implements Feature, PreloadRegistry {
     }
 
     /**
-     * For definitions that come from the database. They are read at start-up, or by an earlier call that needs them, and
-     * handles taken before then are checked at start-up.
+     * For definitions that come from the database. They are read at start-up, or by an earlier call that needs them,
+     * and handles taken before then are checked at start-up.
      */
     public Caches(Node node, Supplier<List<CacheDefinition>> definitions) {
         this.node = node;
         this.definitions = definitions;
+    }
+
+    public PreloadRegistry registry() {
+        return registry;
     }
 
     private Names<Cache> caches() {
@@ -58,7 +56,10 @@ public final class Caches implements Feature, PreloadRegistry {
                 Cache cache = new Cache(definition, node);
                 String other = definition.keyHandler() == null ? nameByPrefix.put(cache.prefix(), cache.name()) : null;
                 if (other != null) {
-                    throw definition.invalid("prefix", Names.quote(cache.prefix()) + " is also the prefix of cache " + other + ".", "Give each cache its own.");
+                    throw definition.invalid(
+                            "prefix",
+                            Names.quote(cache.prefix()) + " is also the prefix of cache " + other + ".",
+                            "Give each cache its own.");
                 }
                 byName.put(cache.name(), cache);
             }
@@ -71,9 +72,7 @@ public final class Caches implements Feature, PreloadRegistry {
     @Override
     public CompletableFuture<Void> start() {
         Names<Cache> all = caches();
-        for (Handle<?> handle = unchecked.poll(); handle != null; handle = unchecked.poll()) {
-            handle.check();
-        }
+        registry.checkHandles();
         List<CompletableFuture<Void>> loads = new ArrayList<>();
         all.values().forEach(cache -> loads.add(cache.start()));
         if (all.values().stream().anyMatch(cache -> cache.definition().local())) {
@@ -103,53 +102,5 @@ public final class Caches implements Feature, PreloadRegistry {
     public List<Part> parts() {
         Names<Cache> known = caches;
         return known == null ? List.of() : List.copyOf(known.values());
-    }
-
-    @Override
-    public <T> PreloadedCache<T> cache(String name, Class<T> type) {
-        return handle(name, type, "cache");
-    }
-
-    @Override
-    public <T> PreloadedCache<List<T>> list(String name, Class<T> element) {
-        return handle(name, element, "list");
-    }
-
-    @Override
-    public <T> PreloadedCache<Set<T>> set(String name, Class<T> element) {
-        return handle(name, element, "set");
-    }
-
-    private <T> Handle<T> handle(String name, Class<?> type, String method) {
-        Handle<T> handle = new Handle<>(() -> find(name, type, method), type);
-        if (caches != null) {
-            handle.check();
-        } else {
-            unchecked.add(handle);
-        }
-        return handle;
-    }
-
-    private Cache find(String name, Class<?> type, String method) {
-        Cache cache = caches().get(name);
-        CacheType held = cache.definition().type();
-        String fitting = held.isCollection() ? held.label() : "cache";
-        if (!fitting.equals(method)) {
-            throw new IllegalArgumentException("Cache " + cache.name() + " is of type " + held.label() + ". Take it with " + fitting + "(), not " + method + "().");
-        }
-        if (cache.definition().valueField() == null && BeanUtils.isSimpleValueType(type)) {
-            throw new IllegalArgumentException("Cache " + cache.name() + " holds rows, which cannot be read as " + type.getSimpleName() + ". Use a record, a bean or Map" + (held.isCollection() ? ", or set value-field." : "."));
-        }
-        return cache;
-    }
-
-    @Override
-    public Set<String> names() {
-        return caches().names();
-    }
-
-    @Override
-    public LoadReport reload(String name) {
-        return caches().get(name).reload();
     }
 }

@@ -1,28 +1,28 @@
 package io.github.rankcache.cache.internal;
 
+import io.github.rankcache.RankCacheException;
 import io.github.rankcache.cache.CacheKey;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.concurrent.Executor;
 import io.github.rankcache.internal.Futures;
 import io.github.rankcache.internal.Json;
-import java.util.List;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
-import org.springframework.data.redis.connection.Message;
-import org.springframework.data.redis.connection.MessageListener;
 import io.github.rankcache.internal.Names;
 import io.github.rankcache.internal.Node;
-import org.jspecify.annotations.Nullable;
-import io.github.rankcache.RankCacheException;
+import io.github.rankcache.internal.Threads;
 import io.github.rankcache.internal.redis.Redis;
-import org.springframework.data.redis.connection.RedisConnection;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.connection.Message;
+import org.springframework.data.redis.connection.MessageListener;
+import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.Subscription;
 import org.springframework.data.redis.connection.SubscriptionListener;
-import io.github.rankcache.internal.Threads;
 
 /**
  * One node's subscription to changed keys. Redis delivers a message at most once, and a driver may not notice a dead
@@ -55,7 +55,9 @@ final class ChangeFeed {
 
     /** The result is complete once the first attempt to subscribe has ended, or taken the timeout. */
     CompletableFuture<Void> start() {
-        return node.jobs().every("Listening for changed keys", BEAT, this::check).firstRun();
+        return node.jobs()
+                .every("Listening for changed keys", BEAT, this::check)
+                .firstRun();
     }
 
     private void check() {
@@ -88,10 +90,10 @@ final class ChangeFeed {
         current = null;
         caches.values().forEach(cache -> cache.local().setListening(false));
         if (listener == null) {
- return CompletableFuture.completedFuture(null);
-}
- threads.execute(listener::unsubscribe);
- return listener.closed;
+            return CompletableFuture.completedFuture(null);
+        }
+        threads.execute(listener::unsubscribe);
+        return listener.closed;
     }
 
     private synchronized void setListening(Listener from, boolean listening) {
@@ -111,7 +113,7 @@ final class ChangeFeed {
         /** Owns the connection from start to end, so that it never goes back to a pool while it is being read. */
         void listen() {
             if (!equals(current)) {
- closed.complete(null);
+                closed.complete(null);
                 return;
             }
             try (RedisConnection open = node.redis().connectionFactory().getConnection()) {

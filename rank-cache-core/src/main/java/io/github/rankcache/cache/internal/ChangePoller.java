@@ -1,27 +1,27 @@
 package io.github.rankcache.cache.internal;
 
-import io.github.rankcache.internal.Activity;
-import java.util.ArrayDeque;
+import cn.hutool.core.collection.ListUtil;
+import io.github.rankcache.RankCacheException;
 import io.github.rankcache.cache.CacheKey;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.Comparator;
+import io.github.rankcache.internal.Activity;
 import io.github.rankcache.internal.Deadline;
-import java.util.Deque;
-import java.time.Duration;
 import io.github.rankcache.internal.Futures;
-import java.util.HashMap;
-import java.time.Instant;
+import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.redis.Leases;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import cn.hutool.core.collection.ListUtil;
 import java.util.Map;
-import io.github.rankcache.internal.Node;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.github.rankcache.RankCacheException;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Picks up rows by their time stamp, on one node for all.
@@ -57,7 +57,14 @@ final class ChangePoller {
 
     private record Sighting(long rows, Deadline settles, boolean settled) {}
 
-    ChangePoller(CacheDefinition definition, Node node, Keys keys, CacheState state, QuerySource source, Changes changes, Reloader reloader) {
+    ChangePoller(
+            CacheDefinition definition,
+            Node node,
+            Keys keys,
+            CacheState state,
+            QuerySource source,
+            Changes changes,
+            Reloader reloader) {
         this.definition = definition;
         this.node = node;
         this.keys = keys;
@@ -94,8 +101,11 @@ final class ChangePoller {
     private int poll() {
         Instant now = node.clock().instant();
         Instant saved = state.read().polled();
-        Instant since = saved != null ? saved : source.latestChange().map(latest -> latest.minus(LOOK_BACK)).orElse(Instant.EPOCH);
-        while (!history.isEmpty() && !history.element().polledAt().plus(LOOK_BACK).isAfter(now)) {
+        Instant since = saved != null
+                ? saved
+                : source.latestChange().map(latest -> latest.minus(LOOK_BACK)).orElse(Instant.EPOCH);
+        while (!history.isEmpty()
+                && !history.element().polledAt().plus(LOOK_BACK).isAfter(now)) {
             since = Collections.max(List.of(since, history.remove().stamp()));
         }
         // This poll still starts from the old stamp, so that a long interval leaves no gap.
@@ -103,7 +113,10 @@ final class ChangePoller {
         int count = 0;
         if (stamps.isPresent()) {
             count = pickUp(stamps.get());
-            stamps.get().stream().filter(QuerySource.Stamp::past).map(QuerySource.Stamp::at).max(Comparator.naturalOrder())
+            stamps.get().stream()
+                    .filter(QuerySource.Stamp::past)
+                    .map(QuerySource.Stamp::at)
+                    .max(Comparator.naturalOrder())
                     .ifPresent(latest -> history.add(new Latest(now, latest)));
         } else {
             Instant latest = source.latestChange().orElse(since);
@@ -111,7 +124,8 @@ final class ChangePoller {
                 Futures.join(reloader.ask());
                 since = latest;
             } else {
-                throw new RankCacheException("More than " + MOST_ROWS + " rows are stamped in the future, by the database's clock");
+                throw new RankCacheException(
+                        "More than " + MOST_ROWS + " rows are stamped in the future, by the database's clock");
             }
         }
         if (!since.equals(saved)) {
@@ -133,7 +147,8 @@ final class ChangePoller {
                     }
                     sightings.put(version, new Sighting(rows, settles, settles.hasPassed()));
                 });
-        for (List<Target> some : ListUtil.partition(changed.stream().map(keys::target).toList(), Cache.KEYS_AT_ONCE)) {
+        for (List<Target> some :
+                ListUtil.partition(changed.stream().map(keys::target).toList(), Cache.KEYS_AT_ONCE)) {
             node.jobs().checkRunning();
             if (definition.preload() == Preload.NONE) {
                 changes.evictAll(some);

@@ -1,20 +1,20 @@
 package io.github.rankcache.cache.internal;
 
+import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.AfterCommit;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
+import io.github.rankcache.internal.Futures;
+import io.github.rankcache.internal.Node;
+import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.write.Batch;
 import io.github.rankcache.internal.write.BatchWriter;
-import java.util.concurrent.CompletableFuture;
-import io.github.rankcache.internal.Futures;
+import io.github.rankcache.internal.write.Sink;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import io.github.rankcache.internal.Node;
-import java.util.function.Predicate;
-import io.github.rankcache.RankCacheException;
-import io.github.rankcache.internal.redis.Redis;
-import io.github.rankcache.internal.write.Sink;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Carries out {@code refresh} and {@code evict}, and keeps what Redis could not take until it can. */
@@ -38,7 +38,14 @@ final class Changes {
 
     private record Change(Target target, Kind kind) {}
 
-    Changes(String name, Node node, Rows rows, KeyLeases leases, LoadQueue queue, LocalCopies local, Reloader reloader) {
+    Changes(
+            String name,
+            Node node,
+            Rows rows,
+            KeyLeases leases,
+            LoadQueue queue,
+            LocalCopies local,
+            Reloader reloader) {
         this.redis = node.redis();
         this.rows = rows;
         this.leases = leases;
@@ -84,7 +91,10 @@ final class Changes {
 
     /** Removes keys now, or throws. */
     void evictAll(List<Target> targets) {
-        redis.deadline().await(send(targets.stream().map(target -> new Change(target, Kind.EVICT)).toList()));
+        redis.deadline()
+                .await(send(targets.stream()
+                        .map(target -> new Change(target, Kind.EVICT))
+                        .toList()));
     }
 
     /** Comes before each read from Redis, so that this node never reads a value that it has evicted. */
@@ -139,7 +149,10 @@ final class Changes {
     }
 
     private static List<Target> targets(List<Change> changes, Predicate<Kind> wanted) {
-        return changes.stream().filter(change -> wanted.test(change.kind())).map(Change::target).toList();
+        return changes.stream()
+                .filter(change -> wanted.test(change.kind()))
+                .map(Change::target)
+                .toList();
     }
 
     /** Needs no replay guard: to evict twice costs a miss, and nothing else. */

@@ -1,26 +1,26 @@
 package io.github.rankcache.cache.internal;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.util.function.Function;
 import io.github.rankcache.internal.sql.KeyType;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.ObjectReader;
-import java.time.OffsetDateTime;
-import java.time.OffsetTime;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import org.springframework.util.StringUtils;
 import java.sql.Types;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
+import tools.jackson.databind.ObjectReader;
 
 /** Reads a result's rows as plain Java values, the same from every driver. */
 final class Columns {
@@ -37,14 +37,16 @@ final class Columns {
     private Columns(ResultSetMetaData meta, CacheDefinition definition) throws SQLException {
         for (int column = 1; column <= meta.getColumnCount(); column++) {
             String label = meta.getColumnLabel(column);
-            boolean binaryKey = Fields.find(definition.key(), label).isPresent() && KeyType.of(meta, column) == KeyType.BINARY_UUID;
+            boolean binaryKey =
+                    Fields.find(definition.key(), label).isPresent() && KeyType.of(meta, column) == KeyType.BINARY_UUID;
             names.add(definition.fieldCase().apply(label));
             readers.add(binaryKey ? KeyType.BINARY_UUID::read : reader(meta, column));
         }
     }
 
     /** Hands over each row, and returns their number. */
-    static long forEachRow(ResultSet rows, CacheDefinition definition, Consumer<Map<String, Object>> action) throws SQLException {
+    static long forEachRow(ResultSet rows, CacheDefinition definition, Consumer<Map<String, Object>> action)
+            throws SQLException {
         Columns columns = new Columns(rows.getMetaData(), definition);
         long count = 0;
         for (; rows.next(); count++) {
@@ -84,7 +86,8 @@ final class Columns {
             case Types.TIME -> as(LocalTime.class);
             // Some databases pad these with spaces and some do not.
             case Types.CHAR, Types.NCHAR -> fromText(text -> StringUtils.trimTrailingCharacter(text, ' '));
-            case Types.VARCHAR, Types.LONGVARCHAR, Types.CLOB, Types.NCLOB, Types.SQLXML, Types.OTHER, Types.STRUCT -> ResultSet::getString;
+            case Types.VARCHAR, Types.LONGVARCHAR, Types.CLOB, Types.NCLOB, Types.SQLXML, Types.OTHER, Types.STRUCT ->
+                ResultSet::getString;
             case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> ResultSet::getBytes;
             case Types.ARRAY -> Columns::array;
             default -> ResultSet::getObject;
@@ -96,7 +99,10 @@ final class Columns {
     }
 
     private static Reader fromText(Function<String, @Nullable Object> convert) {
-        return (row, column) -> { String text = row.getString(column); return text == null ? null : convert.apply(text); };
+        return (row, column) -> {
+            String text = row.getString(column);
+            return text == null ? null : convert.apply(text);
+        };
     }
 
     private static @Nullable Object array(ResultSet row, int column) throws SQLException {

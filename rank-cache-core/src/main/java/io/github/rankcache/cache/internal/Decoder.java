@@ -1,18 +1,18 @@
 package io.github.rankcache.cache.internal;
 
-import java.util.ArrayList;
-import org.springframework.beans.BeanUtils;
-import java.util.Collection;
+import io.github.rankcache.RankCacheException;
+import io.github.rankcache.internal.Names;
+import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
-import tools.jackson.core.JacksonException;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.github.rankcache.internal.Names;
+import org.springframework.beans.BeanUtils;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.ObjectReader;
-import io.github.rankcache.RankCacheException;
-import java.nio.charset.StandardCharsets;
 
 /** Turns stored values into one Java type. Each call makes new objects. */
 final class Decoder {
@@ -38,7 +38,10 @@ final class Decoder {
                 case SET -> elements(value, new LinkedHashSet<>());
             };
         } catch (JacksonException | DateTimeException e) {
-            throw new RankCacheException("The value at " + Names.quote(target.redisKey()) + " cannot be read as " + type.getName() + ": " + e.getMessage(), e);
+            throw new RankCacheException(
+                    "The value at " + Names.quote(target.redisKey()) + " cannot be read as " + type.getName() + ": "
+                            + e.getMessage(),
+                    e);
         }
     }
 

@@ -1,7 +1,7 @@
 package io.github.rankcache.cache.internal;
 
-import java.util.Locale;
 import cn.hutool.core.util.StrUtil;
+import java.util.Locale;
 
 /** How a source's labels become field names. */
 public enum FieldCase {

@@ -1,12 +1,12 @@
 package io.github.rankcache.cache.internal;
 
 import java.util.Collection;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.springframework.util.PatternMatchUtils;
 
 /** Compares field names without regard to letter case and underscores. */
@@ -31,7 +31,9 @@ final class Fields {
 
     /** Returns a test for names that fit any of the patterns, in which {@code *} and {@code #} stand for any text. */
     static Function<String, Boolean> matcher(List<String> patterns) {
-        String[] simple = patterns.stream().map(pattern -> loose(pattern).replace('#', '*')).toArray(String[]::new);
+        String[] simple = patterns.stream()
+                .map(pattern -> loose(pattern).replace('#', '*'))
+                .toArray(String[]::new);
         return remembering(name -> PatternMatchUtils.simpleMatch(simple, loose(name)));
     }
 

@@ -1,11 +1,11 @@
 package io.github.rankcache.cache.internal;
 
+import io.github.rankcache.cache.PreloadedCache;
 import java.util.Collection;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.github.rankcache.cache.PreloadedCache;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A cache as one Java type. It finds its cache on first use, since the preload table is read only at start-up. */
 final class Handle<T> implements PreloadedCache<T> {

@@ -1,16 +1,16 @@
 package io.github.rankcache.cache.internal;
 
+import io.github.rankcache.RankCacheException;
 import io.github.rankcache.cache.CacheKey;
-import java.util.function.Consumer;
-import java.util.function.Function;
+import io.github.rankcache.cache.PreloadHandler;
+import io.github.rankcache.cache.ReadThroughHandler;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.github.rankcache.cache.PreloadHandler;
-import io.github.rankcache.RankCacheException;
-import io.github.rankcache.cache.ReadThroughHandler;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.type.TypeReference;
 
 /** Rows from one of the host's beans. */

@@ -1,21 +1,21 @@
 package io.github.rankcache.cache.internal;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import io.github.rankcache.internal.redis.Command;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.function.Function;
-import io.github.rankcache.internal.Futures;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.github.rankcache.internal.Node;
 import io.github.rankcache.RankCacheException;
+import io.github.rankcache.internal.Futures;
+import io.github.rankcache.internal.Node;
+import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Writes single keys, each under a lease that any change to the key revokes. {@link Keys} has the protocol. */
 final class KeyLeases {
@@ -61,7 +61,11 @@ final class KeyLeases {
     private Claims claim(List<Target> targets, String token) {
         List<Slice<Target>> slices = Slice.of(keys, targets, Target::redisKey);
         List<Reply> replies = redis.callAll(slices.stream()
-                .map(slice -> command(CLAIM, slice, Function.identity()).arg(definition.type().redisType()).arg(token).arg(timeout.toMillis()).arg(LEASE_LIFE.toMillis()))
+                .map(slice -> command(CLAIM, slice, Function.identity())
+                        .arg(definition.type().redisType())
+                        .arg(token)
+                        .arg(timeout.toMillis())
+                        .arg(LEASE_LIFE.toMillis()))
                 .toList());
         Claims claims = new Claims(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         for (int s = 0; s < slices.size(); s++) {
@@ -94,13 +98,21 @@ final class KeyLeases {
     /** A reload that begins after the generation is read here also sees the change, so it may write these keys. */
     private CompletableFuture<Void> revoke(List<Target> targets, String token) {
         List<Slice<Target>> slices = Slice.of(keys, targets, Target::redisKey, target -> 2);
-        return announce(slices).thenCompose(generations -> Futures.all(slices.stream()
-                .map(slice -> {
-                    Command command = command(REVOKE, slice, Function.identity()).arg(generations.current()).arg(generations.needed()).arg(keys.channel()).arg(token).arg(LEASE_LIFE.toMillis());
-                    slice.items().forEach(target -> command.arg(keys.message(target.key().parts())));
-                    return redis.submit(command);
-                })
-                .toList()));
+        return announce(slices)
+                .thenCompose(generations -> Futures.all(slices.stream()
+                        .map(slice -> {
+                            Command command = command(REVOKE, slice, Function.identity())
+                                    .arg(generations.current())
+                                    .arg(generations.needed())
+                                    .arg(keys.channel())
+                                    .arg(token)
+                                    .arg(LEASE_LIFE.toMillis());
+                            slice.items()
+                                    .forEach(target -> command.arg(
+                                            keys.message(target.key().parts())));
+                            return redis.submit(command);
+                        })
+                        .toList()));
     }
 
     /** Stores what was loaded for each lease that still stands. */
@@ -125,16 +137,28 @@ final class KeyLeases {
     private void end(List<Grant> grants, List<Value> values, Duration absentFor) {
         List<Slice<Loaded>> slices = Slice.of(
                 keys,
-                IntStream.range(0, grants.size()).mapToObj(i -> new Loaded(grants.get(i), values.get(i))).toList(),
+                IntStream.range(0, grants.size())
+                        .mapToObj(i -> new Loaded(grants.get(i), values.get(i)))
+                        .toList(),
                 loaded -> loaded.grant().target().redisKey(),
                 loaded -> 1 + loaded.value().weight());
         long needed = redis.deadline().await(announce(slices)).needed();
         redis.callAll(slices.stream()
                 .map(slice -> {
-                    Command command = command(STORE, slice, loaded -> loaded.grant().target()).arg(definition.type().redisType()).arg(needed).arg(keys.channel()).arg(absentFor.toMillis());
+                    Command command = command(
+                                    STORE, slice, loaded -> loaded.grant().target())
+                            .arg(definition.type().redisType())
+                            .arg(needed)
+                            .arg(keys.channel())
+                            .arg(absentFor.toMillis());
                     for (Loaded loaded : slice.items()) {
                         Grant grant = loaded.grant();
-                        command.arg(grant.token()).arg(grant.replacing() ? keys.message(grant.target().key().parts()) : "");
+                        command.arg(grant.token())
+                                .arg(
+                                        grant.replacing()
+                                                ? keys.message(
+                                                        grant.target().key().parts())
+                                                : "");
                         loaded.value().addTo(command, definition.ttl());
                     }
                     return command;

@@ -1,23 +1,23 @@
 package io.github.rankcache.cache.internal;
 
-import java.util.BitSet;
+import io.github.rankcache.RankCacheException;
 import io.github.rankcache.cache.CacheKey;
 import io.github.rankcache.cache.CacheKeyHandler;
-import org.springframework.data.redis.connection.ClusterSlotHashUtil;
 import io.github.rankcache.internal.Ids;
 import io.github.rankcache.internal.Json;
-import java.util.List;
 import io.github.rankcache.internal.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.github.rankcache.RankCacheException;
 import java.nio.charset.StandardCharsets;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.connection.ClusterSlotHashUtil;
 import org.springframework.util.StringUtils;
 
 /**
- * A cache's keys in Redis. Only the data keys are meant for other programs. The {@code 1} in the others is the version of
- * their format, and none of them has a TTL.
+ * A cache's keys in Redis. Only the data keys are meant for other programs. The {@code 1} in the others is the version
+ * of their format, and none of them has a TTL.
  *
  * <table>
  * <caption>Keys, after {@code <namespace>:} unless they are data</caption>
@@ -35,9 +35,9 @@ import org.springframework.util.StringUtils;
  * single server counts as one slot.
  *
  * <p>An index entry is {@code <generation> <state> <expiry> <detail>}. Each reload has a generation, greater than the
- * last. It writes and removes only keys whose entry is of an earlier one, and a refresh or evict raises the entry to the
- * current one, which is how a slow reload passes over a key that changed. Single keys are stored only under a lease, which
- * is in the entry too, so whatever else writes the entry revokes it. The states:
+ * last. It writes and removes only keys whose entry is of an earlier one, and a refresh or evict raises the entry to
+ * the current one, which is how a slow reload passes over a key that changed. Single keys are stored only under a
+ * lease, which is in the entry too, so whatever else writes the entry revokes it. The states:
  *
  * <ul>
  *   <li>{@code r}: written by a reload; the detail is its batch, which tells a replay from a repeated key
@@ -80,12 +80,14 @@ final class Keys {
         CacheKey key = given instanceof CacheKey several ? several : new CacheKey(List.of(Ids.text(given, "key")));
         List<String> parts = key.parts();
         if (parts.size() != definition.key().size()) {
-            throw new IllegalArgumentException("Cache " + definition.name() + " is keyed by " + String.join(", ", definition.key())
-                    + ", and " + Names.quote(parts) + " does not fit. Use CacheKey.of with one value for each field.");
+            throw new IllegalArgumentException(
+                    "Cache " + definition.name() + " is keyed by " + String.join(", ", definition.key()) + ", and "
+                            + Names.quote(parts) + " does not fit. Use CacheKey.of with one value for each field.");
         }
         HostBean<CacheKeyHandler> handler = definition.keyHandler();
         if (handler == null) {
-            return new Target(key, prefix + (parts.size() == 1 ? parts.get(0) : String.join(definition.separator(), parts)));
+            return new Target(
+                    key, prefix + (parts.size() == 1 ? parts.get(0) : String.join(definition.separator(), parts)));
         }
         String named = handler.get().redisKey(prefix, key);
         if (!StringUtils.hasLength(named)) {
@@ -136,7 +138,8 @@ final class Keys {
 
     /** Returns the message that has every node drop these parts' key; with no parts, all of the cache's keys. */
     String message(List<String> parts) {
-        return Json.MAPPER.writeValueAsString(Stream.concat(Stream.of(name), parts.stream()).toList());
+        return Json.MAPPER.writeValueAsString(
+                Stream.concat(Stream.of(name), parts.stream()).toList());
     }
 
     private String inSlot(String kind, int slot) {

@@ -1,13 +1,13 @@
 package io.github.rankcache.cache.internal;
 
+import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.AfterCommit;
-import java.time.Duration;
 import io.github.rankcache.internal.Jobs;
+import io.github.rankcache.internal.redis.Redis;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.github.rankcache.RankCacheException;
-import io.github.rankcache.internal.redis.Redis;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -63,7 +63,8 @@ final class LoadQueue {
                 return;
             }
             try {
-                List<KeyLeases.Grant> grants = leases.claim(List.copyOf(batch.keySet())).granted();
+                List<KeyLeases.Grant> grants =
+                        leases.claim(List.copyOf(batch.keySet())).granted();
                 if (!grants.isEmpty()) {
                     leases.store(grants, leases.loadOrRelease(grants, rows));
                 }

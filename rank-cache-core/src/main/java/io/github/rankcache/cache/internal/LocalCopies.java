@@ -1,19 +1,19 @@
 package io.github.rankcache.cache.internal;
 
-import java.util.concurrent.atomic.AtomicLongArray;
-import java.math.BigInteger;
-import io.github.rankcache.cache.CacheKey;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import java.util.Collections;
-import java.time.Duration;
+import io.github.rankcache.cache.CacheKey;
 import io.github.rankcache.internal.Ids;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.github.rankcache.internal.Timer;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLongArray;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The most-read values of one cache, in process. It holds nothing unless the cache is {@code local} and changes are being
- * heard.
+ * The most-read values of one cache, in process. It holds nothing unless the cache is {@code local} and changes are
+ * being heard.
  */
 final class LocalCopies {
     private static final int STRIPES = 256;
@@ -43,7 +43,10 @@ final class LocalCopies {
         this.timer = timer;
         this.tick = Collections.min(List.of(LONGEST_TICK, definition.localTtl().dividedBy(10)));
         this.lifeNanos = definition.localTtl().minus(tick).toNanos();
-        this.copies = Caffeine.newBuilder().maximumSize(definition.localMaxSize()).executor(Runnable::run).build();
+        this.copies = Caffeine.newBuilder()
+                .maximumSize(definition.localMaxSize())
+                .executor(Runnable::run)
+                .build();
     }
 
     /** Looks up a key as the caller gave it. One that is not valid is not found. */
@@ -67,7 +70,12 @@ final class LocalCopies {
     }
 
     void keep(Ticket ticket, Target target, Value value) {
-        copies.asMap().compute(ticket.id(), (id, old) -> drops.get(stripe(id)) == ticket.drops() ? new LocalCopy(target, value, ticket.expires()) : old);
+        copies.asMap()
+                .compute(
+                        ticket.id(),
+                        (id, old) -> drops.get(stripe(id)) == ticket.drops()
+                                ? new LocalCopy(target, value, ticket.expires())
+                                : old);
         // Dropping everything does not wait for an insert that is under way.
         if (drops.get(stripe(ticket.id())) != ticket.drops()) {
             copies.invalidate(ticket.id());

@@ -1,7 +1,7 @@
 package io.github.rankcache.cache.internal;
 
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One value in process, with what it has been decoded to. Callers share only what none of them can change. */
 final class LocalCopy {
@@ -11,7 +11,11 @@ final class LocalCopy {
     private volatile @Nullable Decoded decoded;
 
     /** A list with a link for each type that the value is read as; nearly always one. */
-    private record Decoded(Decoder decoder, Sharing sharing, Optional<Object> object, @Nullable Decoded next) {}
+    private record Decoded(
+            Decoder decoder,
+            Sharing sharing,
+            Optional<Object> object,
+            @Nullable Decoded next) {}
 
     LocalCopy(Target target, Value value, long expires) {
         this.target = target;
@@ -40,6 +44,8 @@ final class LocalCopy {
         if (known.sharing() == Sharing.SAME) {
             return known.object();
         }
-        return known.sharing() == Sharing.COPY ? known.object().map(Sharing::copy) : Optional.of(decoder.decode(value, target));
+        return known.sharing() == Sharing.COPY
+                ? known.object().map(Sharing::copy)
+                : Optional.of(decoder.decode(value, target));
     }
 }

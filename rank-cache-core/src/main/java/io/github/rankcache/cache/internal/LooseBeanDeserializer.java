@@ -1,19 +1,19 @@
 package io.github.rankcache.cache.internal;
 
-import tools.jackson.databind.deser.bean.BeanDeserializerBase;
-import tools.jackson.databind.deser.std.DelegatingDeserializer;
-import tools.jackson.databind.DeserializationContext;
-import java.util.function.Function;
-import tools.jackson.databind.JavaType;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.JsonToken;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import tools.jackson.databind.deser.SettableBeanProperty;
-import tools.jackson.databind.util.TokenBuffer;
+import java.util.function.Function;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.JavaType;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.deser.SettableBeanProperty;
+import tools.jackson.databind.deser.bean.BeanDeserializerBase;
+import tools.jackson.databind.deser.std.DelegatingDeserializer;
+import tools.jackson.databind.util.TokenBuffer;
 
 /**
  * Binds fields to a record or bean whatever their letter case and underscores, and reads the JSON text that a hash or a
@@ -75,9 +75,12 @@ final class LooseBeanDeserializer extends DelegatingDeserializer {
         }
         return Fields.find(byName.keySet(), field).map(byName::get).map(property -> {
             JavaType type = property.getType();
-            boolean nested = type.isContainerType() || type.isTypeOrSubTypeOf(JsonNode.class) || property.hasValueTypeDeserializer()
+            boolean nested = type.isContainerType()
+                    || type.isTypeOrSubTypeOf(JsonNode.class)
+                    || property.hasValueTypeDeserializer()
                     || property.getValueDeserializer() instanceof LooseBeanDeserializer;
-            return new Property(property.getName(), nested, type.hasRawClass(boolean.class) || type.hasRawClass(Boolean.class));
+            return new Property(
+                    property.getName(), nested, type.hasRawClass(boolean.class) || type.hasRawClass(Boolean.class));
         });
     }
 }

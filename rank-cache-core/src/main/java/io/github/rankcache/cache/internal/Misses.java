@@ -1,15 +1,15 @@
 package io.github.rankcache.cache.internal;
 
-import java.util.ArrayList;
-import java.util.Collections;
+import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.Deadline;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import java.util.Map;
-import io.github.rankcache.RankCacheException;
 
 /** Answers for the keys that Redis lacks, loading each once for all nodes. */
 final class Misses {
@@ -40,7 +40,9 @@ final class Misses {
         boolean tainted = rows.readsAreTainted();
         Deadline deadline = Deadline.after(patience);
         List<Target> open = missed;
-        for (Duration pause = FIRST_PAUSE; !deadline.hasPassed(); pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE))) {
+        for (Duration pause = FIRST_PAUSE;
+                !deadline.hasPassed();
+                pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE))) {
             KeyLeases.Claims claims;
             try {
                 claims = tainted ? leases.peek(open) : leases.claim(open);
@@ -51,7 +53,10 @@ final class Misses {
             }
             open.addAll(claims.busy());
             if (!claims.granted().isEmpty()) {
-                put(found, claims.granted().stream().map(KeyLeases.Grant::target).toList(), load(claims.granted()));
+                put(
+                        found,
+                        claims.granted().stream().map(KeyLeases.Grant::target).toList(),
+                        load(claims.granted()));
             }
             if (open.isEmpty()) {
                 return found;

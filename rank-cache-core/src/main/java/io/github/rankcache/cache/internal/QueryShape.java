@@ -1,23 +1,24 @@
 package io.github.rankcache.cache.internal;
 
-import java.util.ArrayList;
-import org.springframework.jdbc.BadSqlGrammarException;
+import static java.util.Objects.requireNonNull;
+
+import io.github.rankcache.internal.Names;
 import io.github.rankcache.internal.sql.Database;
 import io.github.rankcache.internal.sql.Dialect;
-import org.springframework.jdbc.core.JdbcTemplate;
 import io.github.rankcache.internal.sql.KeyType;
-import java.util.List;
-import java.util.regex.Matcher;
-import io.github.rankcache.internal.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import org.springframework.jdbc.core.ResultSetExtractor;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.sql.Types;
-import static java.util.Objects.requireNonNull;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.BadSqlGrammarException;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.ResultSetExtractor;
 
 /**
  * What the database says about a cache's query, as the pieces of SQL that are built around it. Only labels that the
@@ -26,10 +27,23 @@ import static java.util.Objects.requireNonNull;
  * @param key the key's columns; none if a value handler makes up a key field
  * @param orderBy a whole clause, or empty
  */
-record QueryShape(String from, List<KeyColumn> key, String orderBy, @Nullable String changed) {
-    private static final Pattern ORDER = Pattern.compile("(?i)(.*?)((?:\\s+(?:asc|desc))?(?:\\s+nulls\\s+(?:first|last))?)");
+record QueryShape(
+        String from,
+        List<KeyColumn> key,
+        String orderBy,
+        @Nullable String changed) {
+    private static final Pattern ORDER =
+            Pattern.compile("(?i)(.*?)((?:\\s+(?:asc|desc))?(?:\\s+nulls\\s+(?:first|last))?)");
     private static final Set<String> POSTGRESQL_TEXT = Set.of("text", "varchar", "bpchar", "name");
-    private static final Set<Integer> TEXT = Set.of(Types.CHAR, Types.VARCHAR, Types.LONGVARCHAR, Types.NCHAR, Types.NVARCHAR, Types.LONGNVARCHAR, Types.CLOB, Types.OTHER);
+    private static final Set<Integer> TEXT = Set.of(
+            Types.CHAR,
+            Types.VARCHAR,
+            Types.LONGVARCHAR,
+            Types.NCHAR,
+            Types.NVARCHAR,
+            Types.LONGNVARCHAR,
+            Types.CLOB,
+            Types.OTHER);
 
     /** A key column as it is compared in SQL. */
     record KeyColumn(String sql, KeyType type) {}
@@ -39,10 +53,14 @@ record QueryShape(String from, List<KeyColumn> key, String orderBy, @Nullable St
         String from = " from (\n" + definition.query() + "\n) t";
         Dialect dialect = database.dialect();
         try {
-            return requireNonNull(new JdbcTemplate(database.dataSource()).query("select *" + from + " where 1 = 0",
-                    (ResultSetExtractor<QueryShape>) rows -> new Reader(definition, dialect, rows.getMetaData()).read(from)));
+            return requireNonNull(new JdbcTemplate(database.dataSource())
+                    .query("select *" + from + " where 1 = 0", (ResultSetExtractor<QueryShape>)
+                            rows -> new Reader(definition, dialect, rows.getMetaData()).read(from)));
         } catch (BadSqlGrammarException e) {
-            throw definition.invalid("query", "The database refused " + Names.quote(definition.query()) + ": " + e.getMostSpecificCause().getMessage(),
+            throw definition.invalid(
+                    "query",
+                    "The database refused " + Names.quote(definition.query()) + ": "
+                            + e.getMostSpecificCause().getMessage(),
                     "Use one select statement, with no parameters and a different name for each column.");
         }
     }
@@ -60,7 +78,8 @@ record QueryShape(String from, List<KeyColumn> key, String orderBy, @Nullable St
             for (int column = 1; column <= meta.getColumnCount(); column++) {
                 String label = meta.getColumnLabel(column);
                 if (labels.contains(label)) {
-                    throw definition.invalid("query", "It has two columns named " + Names.quote(label) + ".", "Rename one with \"as\".");
+                    throw definition.invalid(
+                            "query", "It has two columns named " + Names.quote(label) + ".", "Rename one with \"as\".");
                 }
                 labels.add(label);
             }
@@ -72,7 +91,9 @@ record QueryShape(String from, List<KeyColumn> key, String orderBy, @Nullable St
                 column("value-field", definition.valueField());
             }
             List<KeyColumn> key = new ArrayList<>();
-            if (!reshaped || definition.key().stream().allMatch(field -> Fields.find(labels, field).isPresent())) {
+            if (!reshaped
+                    || definition.key().stream()
+                            .allMatch(field -> Fields.find(labels, field).isPresent())) {
                 for (String field : definition.key()) {
                     key.add(keyColumn(field));
                 }
@@ -87,7 +108,9 @@ record QueryShape(String from, List<KeyColumn> key, String orderBy, @Nullable St
                 return new KeyColumn(quoted(column), type);
             }
             if (!TEXT.contains(meta.getColumnType(column))) {
-                throw definition.invalid("key", Names.quote(field) + " is of type " + meta.getColumnTypeName(column) + ".",
+                throw definition.invalid(
+                        "key",
+                        Names.quote(field) + " is of type " + meta.getColumnTypeName(column) + ".",
                         "Use text, a whole number, a UUID or a date, or cast it to text in the query.");
             }
             // An enum refuses to be compared with text that is not one of its values.
@@ -113,16 +136,23 @@ record QueryShape(String from, List<KeyColumn> key, String orderBy, @Nullable St
                 return null;
             }
             int column = column("changed-column", field);
-            if (meta.getColumnType(column) != Types.TIMESTAMP && meta.getColumnType(column) != Types.TIMESTAMP_WITH_TIMEZONE) {
-                throw definition.invalid("changed-column", Names.quote(field) + " is of type " + meta.getColumnTypeName(column) + ".",
+            if (meta.getColumnType(column) != Types.TIMESTAMP
+                    && meta.getColumnType(column) != Types.TIMESTAMP_WITH_TIMEZONE) {
+                throw definition.invalid(
+                        "changed-column",
+                        Names.quote(field) + " is of type " + meta.getColumnTypeName(column) + ".",
                         "Use a time stamp, or convert it to one in the query.");
             }
             return quoted(column);
         }
 
         private int column(String setting, String field) {
-            return 1 + labels.indexOf(Fields.find(labels, field).orElseThrow(() -> definition.invalid(setting,
-                    Names.quote(field) + " is not a column of the query.", "Select it, or use one of: " + String.join(", ", labels) + ".")));
+            return 1
+                    + labels.indexOf(Fields.find(labels, field)
+                            .orElseThrow(() -> definition.invalid(
+                                    setting,
+                                    Names.quote(field) + " is not a column of the query.",
+                                    "Select it, or use one of: " + String.join(", ", labels) + ".")));
         }
 
         private String quoted(int column) {

@@ -1,27 +1,28 @@
 package io.github.rankcache.cache.internal;
 
-import org.springframework.jdbc.core.ArgumentPreparedStatementSetter;
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import io.github.rankcache.cache.CacheKey;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import io.github.rankcache.internal.sql.Database;
 import io.github.rankcache.internal.Ids;
-import java.time.Instant;
-import org.springframework.jdbc.core.JdbcTemplate;
+import io.github.rankcache.internal.sql.Database;
 import io.github.rankcache.internal.sql.KeyType;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.sql.ResultSet;
-import org.springframework.jdbc.core.ResultSetExtractor;
 import java.sql.SQLException;
-import org.springframework.util.StringUtils;
 import java.sql.Timestamp;
 import java.sql.Types;
-import static java.util.Objects.requireNonNull;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.ArgumentPreparedStatementSetter;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.ResultSetExtractor;
+import org.springframework.util.StringUtils;
 
 /** Rows from SQL. Single keys and recent changes are read by wrapping the same query. */
 final class QuerySource implements Source {
@@ -117,7 +118,8 @@ final class QuerySource implements Source {
         if (columns.size() == 1) {
             return columns.get(0).sql() + " in (" + String.join(", ", Collections.nCopies(count, "?")) + ")";
         }
-        String one = columns.stream().map(column -> column.sql() + " = ?").collect(Collectors.joining(" and ", "(", ")"));
+        String one =
+                columns.stream().map(column -> column.sql() + " = ?").collect(Collectors.joining(" and ", "(", ")"));
         return String.join(" or ", Collections.nCopies(count, one));
     }
 
@@ -125,7 +127,9 @@ final class QuerySource implements Source {
     Optional<Instant> latestChange() {
         QueryShape known = shape();
         return Optional.ofNullable(jdbc.queryForObject(
-                        "select max(" + known.changed() + ")" + known.from() + " where " + known.changed() + " <= current_timestamp(6)", Timestamp.class))
+                        "select max(" + known.changed() + ")" + known.from() + " where " + known.changed()
+                                + " <= current_timestamp(6)",
+                        Timestamp.class))
                 .map(Timestamp::toInstant);
     }
 
@@ -134,7 +138,9 @@ final class QuerySource implements Source {
         QueryShape known = shape();
         String columns = known.key().stream().map(QueryShape.KeyColumn::sql).collect(Collectors.joining(", "));
         return requireNonNull(jdbc.query(
-                "select " + known.changed() + ", case when " + known.changed() + " <= current_timestamp(6) then 1 else 0 end, " + columns + known.from() + " where " + known.changed() + " > ?",
+                "select " + known.changed() + ", case when " + known.changed()
+                        + " <= current_timestamp(6) then 1 else 0 end, " + columns + known.from() + " where "
+                        + known.changed() + " > ?",
                 statement -> {
                     statement.setTimestamp(1, Timestamp.from(since));
                     statement.setMaxRows(most + 1);

@@ -1,27 +1,27 @@
 package io.github.rankcache.cache.internal;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Collectors;
-import io.github.rankcache.internal.redis.Command;
-import java.util.concurrent.CompletableFuture;
-import io.github.rankcache.internal.Deadline;
-import java.time.Duration;
-import io.github.rankcache.internal.Futures;
-import java.util.HashMap;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import io.github.rankcache.internal.redis.Leases;
-import java.util.List;
 import io.github.rankcache.cache.LoadReport;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
-import java.util.Map;
+import io.github.rankcache.internal.Deadline;
+import io.github.rankcache.internal.Futures;
 import io.github.rankcache.internal.Names;
 import io.github.rankcache.internal.Node;
+import io.github.rankcache.internal.redis.Command;
+import io.github.rankcache.internal.redis.Leases;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 
 /**
  * One pass over a cache's source. Rows go to Redis in waves of many scripts, and the next wave is read while the last
@@ -76,10 +76,12 @@ final class Reload implements RowEncoder.Sink {
                 ? sweep.promoteDrafts(definition.ttl())
                 : keysBySlot.values().stream().mapToLong(Long::longValue).sum();
         long removed = sweep.removeOlder(keysBySlot);
-        state.finish(new CacheState.Loaded(generation, began, node.clock().instant(), loaded, definition.fingerprint()));
+        state.finish(
+                new CacheState.Loaded(generation, began, node.clock().instant(), loaded, definition.fingerprint()));
 
         LoadReport report = new LoadReport(loaded, removed, skipped, Duration.ofNanos(System.nanoTime() - beganNanos));
-        String line = "Loaded cache " + definition.name() + ": " + rows + " rows, " + loaded + " keys, " + removed + " removed, " + skipped + " skipped, " + report.took().toMillis() + " ms";
+        String line = "Loaded cache " + definition.name() + ": " + rows + " rows, " + loaded + " keys, " + removed
+                + " removed, " + skipped + " skipped, " + report.took().toMillis() + " ms";
         if (skipped == 0) {
             log.info(line);
         } else {
@@ -100,7 +102,8 @@ final class Reload implements RowEncoder.Sink {
     @Override
     public void accept(Target target, Value row) {
         countRow();
-        if (!wave.computeIfAbsent(target.redisKey(), key -> new ValueBuilder(definition)).add(row)) {
+        if (!wave.computeIfAbsent(target.redisKey(), key -> new ValueBuilder(definition))
+                .add(row)) {
             repeated(target.redisKey());
         }
         waveWeight += row.weight();
@@ -147,18 +150,29 @@ final class Reload implements RowEncoder.Sink {
         wave.forEach((key, value) -> entries.add(new Entry(key, value.build())));
         wave.clear();
         waveWeight = 0;
-        List<Slice<Entry>> slices = Slice.of(keys, entries, Entry::key, entry -> entry.value().weight() + (definition.type().isCollection() ? 1 : 0));
-        List<Command> commands = slices.stream().map(definition.type().isCollection() ? this::stage : this::write).toList();
+        List<Slice<Entry>> slices = Slice.of(
+                keys,
+                entries,
+                Entry::key,
+                entry -> entry.value().weight() + (definition.type().isCollection() ? 1 : 0));
+        List<Command> commands = slices.stream()
+                .map(definition.type().isCollection() ? this::stage : this::write)
+                .toList();
 
         // One wave at a time keeps rows in order: the first of a repeated key wins, and lists grow at the end.
         awaitWave();
         step();
         announce(slices);
-        inFlight = IntStream.range(0, slices.size()).mapToObj(i -> new Sent(slices.get(i), node.redis().submit(commands.get(i)))).toList();
+        inFlight = IntStream.range(0, slices.size())
+                .mapToObj(i -> new Sent(slices.get(i), node.redis().submit(commands.get(i))))
+                .toList();
     }
 
     private void announce(List<Slice<Entry>> slices) {
-        Set<Integer> fresh = slices.stream().map(Slice::slot).filter(slot -> !keysBySlot.containsKey(slot)).collect(Collectors.toSet());
+        Set<Integer> fresh = slices.stream()
+                .map(Slice::slot)
+                .filter(slot -> !keysBySlot.containsKey(slot))
+                .collect(Collectors.toSet());
         if (!fresh.isEmpty()) {
             Futures.join(state.announce(fresh));
             fresh.forEach(slot -> keysBySlot.put(slot, 0L));
@@ -190,12 +204,17 @@ final class Reload implements RowEncoder.Sink {
     private Command stage(Slice<Entry> slice) {
         Command command = begin(STAGE, slice).key(keys.drafts(slice.slot())).arg(definition.maxElements());
         for (Entry entry : slice.items()) {
-            entry.value().addTo(command.key(keys.draft(slice.slot(), entry.key())).arg(entry.key()), null);
+            entry.value()
+                    .addTo(command.key(keys.draft(slice.slot(), entry.key())).arg(entry.key()), null);
         }
         return command;
     }
 
     private Command begin(Script script, Slice<Entry> slice) {
-        return script.command().key(keys.index(slice.slot())).arg(definition.type().redisType()).arg(generation).arg(waveNumber);
+        return script.command()
+                .key(keys.index(slice.slot()))
+                .arg(definition.type().redisType())
+                .arg(generation)
+                .arg(waveNumber);
     }
 }

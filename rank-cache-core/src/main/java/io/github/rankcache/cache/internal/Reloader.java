@@ -1,22 +1,22 @@
 package io.github.rankcache.cache.internal;
 
-import io.github.rankcache.internal.Activity;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Collections;
-import java.util.concurrent.CompletableFuture;
-import io.github.rankcache.internal.Deadline;
-import java.time.Duration;
-import io.github.rankcache.internal.Futures;
-import java.time.Instant;
-import io.github.rankcache.internal.InvalidSettingException;
-import io.github.rankcache.internal.redis.Leases;
-import java.util.List;
-import io.github.rankcache.cache.LoadReport;
-import io.github.rankcache.internal.Node;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.github.rankcache.RankCacheException;
+import io.github.rankcache.cache.LoadReport;
+import io.github.rankcache.internal.Activity;
+import io.github.rankcache.internal.Deadline;
+import io.github.rankcache.internal.Futures;
+import io.github.rankcache.internal.InvalidSettingException;
+import io.github.rankcache.internal.Node;
+import io.github.rankcache.internal.redis.Leases;
 import io.github.rankcache.internal.redis.Redis;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** Decides when a cache is reloaded, and sees that one node at a time does it. */
 final class Reloader {
@@ -24,7 +24,9 @@ final class Reloader {
     private static final Duration WAIT_STEP = Duration.ofMillis(100);
     private static final Duration LONGEST_BACK_OFF = Duration.ofMinutes(1);
 
-    /** Nodes that start within this time of a reload share it. A later start may follow a migration, and loads again. */
+    /**
+     * Nodes that start within this time of a reload share it. A later start may follow a migration, and loads again.
+     */
     private static final Duration SHARED_START = Duration.ofMinutes(1);
 
     private final CacheDefinition definition;
@@ -62,8 +64,13 @@ final class Reloader {
         startedAt = node.clock().instant();
         preloaded = definition.preload() == Preload.NONE;
         ready = new CompletableFuture<>();
-        Duration period = definition.reload().next(startedAt, node.settings().zone())
-                .flatMap(first -> definition.reload().next(first, node.settings().zone()).map(second -> Duration.between(first, second)))
+        Duration period = definition
+                .reload()
+                .next(startedAt, node.settings().zone())
+                .flatMap(first -> definition
+                        .reload()
+                        .next(first, node.settings().zone())
+                        .map(second -> Duration.between(first, second)))
                 .orElse(Duration.ofDays(1));
         Duration pause = Collections.min(List.of(CHECK_EVERY, period.dividedBy(10)));
         wake = node.jobs().every("Loading cache " + definition.name(), pause, this::step)::wake;
@@ -160,13 +167,21 @@ final class Reloader {
 
     private boolean isDue(CacheState.Snapshot snapshot) {
         CacheState.Loaded loaded = snapshot.loaded();
-        if (!preloaded && loaded != null && loaded.definition().equals(definition.fingerprint()) && !loaded.finished().isBefore(startedAt.minus(SHARED_START))) {
+        if (!preloaded
+                && loaded != null
+                && loaded.definition().equals(definition.fingerprint())
+                && !loaded.finished().isBefore(startedAt.minus(SHARED_START))) {
             preloaded = true;
         }
         if (!preloaded || snapshot.wanted() || (loaded == null && definition.preload() != Preload.NONE)) {
             return true;
         }
-        return definition.reload().isDue(loaded == null ? startedAt : loaded.began(), node.clock().instant(), node.settings().zone());
+        return definition
+                .reload()
+                .isDue(
+                        loaded == null ? startedAt : loaded.began(),
+                        node.clock().instant(),
+                        node.settings().zone());
     }
 
     private LoadReport run(Leases.Held lease) {
@@ -185,11 +200,13 @@ final class Reloader {
     }
 
     /**
-     * Gives up on a reload that gets nowhere, which would otherwise keep the lease for good. Each time it waits twice as
-     * long, so a source that is merely slow gets through.
+     * Gives up on a reload that gets nowhere, which would otherwise keep the lease for good. Each time it waits twice
+     * as long, so a source that is merely slow gets through.
      */
     private LoadReport watch(Reload reload, CompletableFuture<LoadReport> result) {
-        Duration patience = Collections.max(List.of(node.settings().startupTimeout(), node.settings().leaseTime())).multipliedBy(1L << Math.min(stalls.get(), 10));
+        Duration patience = Collections.max(List.of(
+                        node.settings().startupTimeout(), node.settings().leaseTime()))
+                .multipliedBy(1L << Math.min(stalls.get(), 10));
         long progress = -1;
         Deadline deadline = Deadline.after(patience);
         while (true) {
@@ -216,13 +233,19 @@ final class Reloader {
     }
 
     Optional<String> behind() {
-        Optional<String> failure = reloads.currentFailure().filter(last -> !last.equals(mended)).map(last -> "loading failed: " + last.message());
+        Optional<String> failure = reloads.currentFailure()
+                .filter(last -> !last.equals(mended))
+                .map(last -> "loading failed: " + last.message());
         if (failure.isPresent() || preloaded) {
             return failure;
         }
         Reload reload = running;
-        return Optional.of(reload != null
-                ? "still loading, after " + reload.rows() + " rows"
-                : node.redis().awayBecause().map(why -> "not loaded, as Redis is away: " + why).orElse(prepared ? "waiting for a load by another node" : "waiting for its source"));
+        return Optional.of(
+                reload != null
+                        ? "still loading, after " + reload.rows() + " rows"
+                        : node.redis()
+                                .awayBecause()
+                                .map(why -> "not loaded, as Redis is away: " + why)
+                                .orElse(prepared ? "waiting for a load by another node" : "waiting for its source"));
     }
 }

@@ -1,18 +1,18 @@
 package io.github.rankcache.cache.internal;
 
-import java.util.ArrayList;
 import io.github.rankcache.cache.CacheKey;
 import io.github.rankcache.cache.CacheValueHandler;
-import java.util.function.Function;
 import io.github.rankcache.internal.Ids;
+import io.github.rankcache.internal.Names;
+import java.nio.charset.StandardCharsets;
+import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.time.LocalDate;
 import java.util.Map;
-import io.github.rankcache.internal.Names;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.nio.charset.StandardCharsets;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a source's row into its key and its stored form: value handler, then key, then exclusions. */
 final class RowEncoder {
@@ -55,7 +55,8 @@ final class RowEncoder {
                 return;
             }
             try {
-                parts.add(Ids.text(part instanceof LocalDate || part instanceof java.sql.Date ? part.toString() : part, "key"));
+                parts.add(Ids.text(
+                        part instanceof LocalDate || part instanceof java.sql.Date ? part.toString() : part, "key"));
             } catch (IllegalArgumentException e) {
                 sink.skip("key field " + field + " is unusable. " + e.getMessage());
                 return;

@@ -1,20 +1,21 @@
 package io.github.rankcache.cache.internal;
 
-import io.github.rankcache.internal.Activity;
+import static java.util.Objects.requireNonNull;
+
+import io.github.rankcache.RankCacheException;
 import io.github.rankcache.cache.CacheKey;
-import javax.sql.DataSource;
+import io.github.rankcache.internal.Activity;
 import io.github.rankcache.internal.Deadline;
+import io.github.rankcache.internal.Node;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.springframework.core.NestedExceptionUtils;
-import io.github.rankcache.internal.Node;
 import java.util.Objects;
-import io.github.rankcache.RankCacheException;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
-import static java.util.Objects.requireNonNull;
 
 /** A cache's source, seen as keys and values. */
 final class Rows {
@@ -38,10 +39,13 @@ final class Rows {
 
     /** Finds the host's beans, and checks what can only be checked with them or with the database. */
     void prepare() {
-        Stream.of(definition.valueHandler(), definition.keyHandler()).filter(Objects::nonNull).forEach(HostBean::get);
+        Stream.of(definition.valueHandler(), definition.keyHandler())
+                .filter(Objects::nonNull)
+                .forEach(HostBean::get);
         source.prepare();
         if (!source.loadsKeys()) {
-            DefinitionRules.checkReloadsSuffice(definition, node.clock().instant(), node.settings().zone());
+            DefinitionRules.checkReloadsSuffice(
+                    definition, node.clock().instant(), node.settings().zone());
         }
     }
 
@@ -56,7 +60,8 @@ final class Rows {
      */
     boolean readsAreTainted() {
         return TransactionSynchronizationManager.isActualTransactionActive()
-                || (callsHost() && !TransactionSynchronizationManager.getResourceMap().isEmpty());
+                || (callsHost()
+                        && !TransactionSynchronizationManager.getResourceMap().isEmpty());
     }
 
     void readAll(RowEncoder.Sink sink) {
@@ -94,7 +99,8 @@ final class Rows {
                             throw new Found();
                         }
                         if (deadline.hasPassed()) {
-                            throw new RankCacheException("Redis did not answer, and reading all rows takes longer than rankcache.timeout");
+                            throw new RankCacheException(
+                                    "Redis did not answer, and reading all rows takes longer than rankcache.timeout");
                         }
                     });
                 } catch (Found e) {
@@ -124,7 +130,10 @@ final class Rows {
         try {
             return read.get();
         } catch (RuntimeException e) {
-            throw new RankCacheException("Cache " + definition.name() + " could not read its source: " + NestedExceptionUtils.getMostSpecificCause(e).getMessage(), e);
+            throw new RankCacheException(
+                    "Cache " + definition.name() + " could not read its source: "
+                            + NestedExceptionUtils.getMostSpecificCause(e).getMessage(),
+                    e);
         }
     }
 
@@ -159,7 +168,9 @@ final class Rows {
         }
 
         List<Value> values() {
-            return targets.stream().map(target -> requireNonNull(wanted.get(target.redisKey())).build()).toList();
+            return targets.stream()
+                    .map(target -> requireNonNull(wanted.get(target.redisKey())).build())
+                    .toList();
         }
     }
 }

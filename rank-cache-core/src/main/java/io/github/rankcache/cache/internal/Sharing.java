@@ -1,25 +1,25 @@
 package io.github.rankcache.cache.internal;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
-import org.springframework.util.CollectionUtils;
 import java.util.Comparator;
 import java.util.Currency;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Locale;
 import java.util.Map;
-import java.lang.reflect.Modifier;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import org.springframework.util.ReflectionUtils;
 import java.util.Set;
-import java.util.stream.Stream;
-import java.net.URI;
 import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.CollectionUtils;
+import org.springframework.util.ReflectionUtils;
 
 /** The cheapest safe way to give one decoded value to many callers. */
 enum Sharing {
@@ -30,20 +30,40 @@ enum Sharing {
     /** It has beans, arrays or anything else that only decoding makes anew. */
     DECODE;
 
-    private static final Set<Class<?>> SCALARS = Set.of(String.class, Boolean.class, Character.class, Byte.class, Short.class, Integer.class, Long.class,
-            Float.class, Double.class, BigInteger.class, BigDecimal.class, UUID.class, URI.class, Locale.class, Currency.class);
+    private static final Set<Class<?>> SCALARS = Set.of(
+            String.class,
+            Boolean.class,
+            Character.class,
+            Byte.class,
+            Short.class,
+            Integer.class,
+            Long.class,
+            Float.class,
+            Double.class,
+            BigInteger.class,
+            BigDecimal.class,
+            UUID.class,
+            URI.class,
+            Locale.class,
+            Currency.class);
 
     static Sharing of(@Nullable Object value) {
-        if (value == null || SCALARS.contains(value.getClass()) || value instanceof Enum || value.getClass().getPackageName().equals("java.time")) {
+        if (value == null
+                || SCALARS.contains(value.getClass())
+                || value instanceof Enum
+                || value.getClass().getPackageName().equals("java.time")) {
             return SAME;
         }
         Class<?> type = value.getClass();
-        Sharing inside = contents(value).map(Sharing::of).max(Comparator.naturalOrder()).orElse(SAME);
+        Sharing inside =
+                contents(value).map(Sharing::of).max(Comparator.naturalOrder()).orElse(SAME);
         if (type == LinkedHashMap.class || type == ArrayList.class || type == LinkedHashSet.class) {
             return inside == DECODE ? DECODE : COPY;
         }
         // What List.copyOf and its kin return has no public name.
-        boolean fixed = type.isRecord() || type == Optional.class || type.getName().startsWith("java.util.ImmutableCollections$");
+        boolean fixed = type.isRecord()
+                || type == Optional.class
+                || type.getName().startsWith("java.util.ImmutableCollections$");
         return fixed && inside == SAME ? SAME : DECODE;
     }
 

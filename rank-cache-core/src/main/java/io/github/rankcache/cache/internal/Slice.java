@@ -2,10 +2,10 @@ package io.github.rankcache.cache.internal;
 
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.function.Function;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.ToIntFunction;
 
 /** The part of some work that one script does: keys of one slot, and no more than a millisecond or two of it. */
@@ -20,7 +20,8 @@ record Slice<T>(int slot, List<T> items) {
     static <T> List<Slice<T>> of(Keys keys, Collection<T> items, Function<T, String> dataKey, ToIntFunction<T> weight) {
         Map<Integer, List<T>> bySlot = new HashMap<>();
         for (T item : items) {
-            bySlot.computeIfAbsent(keys.slot(dataKey.apply(item)), slot -> new ArrayList<>()).add(item);
+            bySlot.computeIfAbsent(keys.slot(dataKey.apply(item)), slot -> new ArrayList<>())
+                    .add(item);
         }
         List<Slice<T>> slices = new ArrayList<>();
         bySlot.forEach((slot, all) -> {

@@ -1,10 +1,10 @@
 package io.github.rankcache.cache.internal;
 
 import io.github.rankcache.cache.CacheKey;
-import java.util.function.Consumer;
 import io.github.rankcache.internal.InvalidSettingException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** Where a cache's rows come from. Each is a new map of its fields that are not null. */
 interface Source {

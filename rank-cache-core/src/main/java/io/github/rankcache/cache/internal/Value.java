@@ -3,8 +3,8 @@ package io.github.rankcache.cache.internal;
 import io.github.rankcache.internal.redis.Command;
 import java.time.Duration;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A value as Redis holds it: one JSON text, a hash's fields and values in turn, or the elements of a list or set. It is

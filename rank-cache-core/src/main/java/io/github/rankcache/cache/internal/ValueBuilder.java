@@ -1,11 +1,11 @@
 package io.github.rankcache.cache.internal;
 
-import java.util.ArrayList;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers the rows of one key into its value. */
 final class ValueBuilder {

@@ -1,18 +1,19 @@
 package io.github.rankcache.cache.internal;
 
-import java.util.ArrayList;
-import io.github.rankcache.internal.redis.Command;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
+import static java.util.Objects.requireNonNull;
+
 import io.github.rankcache.internal.Futures;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
+import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
 import io.github.rankcache.internal.redis.SharedReads;
-import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Reads values from Redis. Callers who read at the same time share a round trip, and decode on their own threads. */
 final class ValueReader {
@@ -63,7 +64,9 @@ final class ValueReader {
         return Futures.all(Slice.of(keys, new HashSet<>(dataKeys), key -> key).stream()
                         .map(slice -> fetchInto(found, slice.items()))
                         .toList())
-                .thenApply(done -> dataKeys.stream().map(key -> found.getOrDefault(key, Value.NONE)).toList());
+                .thenApply(done -> dataKeys.stream()
+                        .map(key -> found.getOrDefault(key, Value.NONE))
+                        .toList());
     }
 
     private static List<Value> strings(Reply reply) {
