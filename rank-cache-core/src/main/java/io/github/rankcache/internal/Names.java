@@ -31,8 +31,12 @@ public final class Names<T> {
         return name.replace("-", "");
     }
 
+    public static boolean isValid(String name) {
+        return VALID.matcher(name).matches();
+    }
+
     public static String requireValid(String property, String name) {
-        if (!VALID.matcher(name).matches()) {
+        if (!isValid(name)) {
             throw new InvalidSettingException(
                     property,
                     quote(name) + " is not a valid name.",

@@ -1,0 +1,29 @@
+package io.github.rankcache.autoconfigure;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry of {@code rankcache.boards}.
+ *
+ * @param windows Periods to rank over, the default one first: 7d, 24h, 15m, day, week, month, yesterday, last-week,
+ *     last-month, all, decay-6h.
+ * @param score How the points of an id combine: sum, highest or lowest.
+ * @param rollUp Whether writes to a scope also reach the board itself.
+ * @param query SQL for past events, with the columns id, event_time and optionally points and scope.
+ * @param source Name of the RankSource bean that gives past events.
+ * @param rebuild When to rebuild from past events: a duration, a cron or none.
+ * @param details Name of the cache whose rows fill the details of each entry.
+ * @param views Name of the counter whose live count is added to the details.
+ * @param dataSource Name of the DataSource bean that runs the query.
+ */
+record BoardProperties(
+        @Nullable List<String> windows,
+        @Nullable String score,
+        @Nullable Boolean rollUp,
+        @Nullable String query,
+        @Nullable String source,
+        @Nullable String rebuild,
+        @Nullable String details,
+        @Nullable String views,
+        @Nullable String dataSource) {}

@@ -1,0 +1,165 @@
+package io.github.rankcache.autoconfigure;
+
+import io.github.rankcache.internal.InvalidSettingException;
+import io.github.rankcache.internal.Names;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionCallback;
+import org.springframework.transaction.support.TransactionOperations;
+import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.util.function.SingletonSupplier;
+
+/**
+ * Finds the host's beans. A bean that we call may itself depend on our services, so it is handed out as a supplier, and
+ * created only when the node starts. Each {@code property} is the full name of the setting to blame.
+ */
+final class HostBeans {
+    private static final String DATA_SOURCE = "rankcache.data-source";
+
+    private final ListableBeanFactory beans;
+    private final @Nullable String defaultDataSource;
+    private final List<Supplier<?>> promised = new ArrayList<>();
+    private boolean resolved;
+
+    HostBeans(ListableBeanFactory beans, @Nullable String defaultDataSource) {
+        this.beans = beans;
+        this.defaultDataSource = defaultDataSource;
+        if (defaultDataSource != null) {
+            bean(DATA_SOURCE, defaultDataSource, DataSource.class);
+        }
+    }
+
+    /** Returns the named data source, else that of {@code rankcache.data-source}, else the primary one. */
+    DataSource dataSource(String property, @Nullable String name) {
+        return findDataSource(property, name)
+                .orElseThrow(() -> new InvalidSettingException(
+                        property,
+                        "SQL is configured, but the application has no DataSource.",
+                        "Add spring-boot-starter-jdbc and a driver, and set spring.datasource.url."));
+    }
+
+    /** As {@link #dataSource}, but empty if none is named and the host has none. */
+    Optional<DataSource> findDataSource(String property, @Nullable String name) {
+        if (name != null) {
+            return Optional.of(create(property, name, DataSource.class));
+        }
+        if (defaultDataSource != null) {
+            return Optional.of(create(DATA_SOURCE, defaultDataSource, DataSource.class));
+        }
+        DataSource primary = beans.getBeanProvider(DataSource.class).getIfUnique();
+        List<String> candidates = namesOf(DataSource.class);
+        if (primary == null && !candidates.isEmpty()) {
+            throw new InvalidSettingException(
+                    property,
+                    "There are several DataSource beans, and none is primary.",
+                    "Set this property or " + DATA_SOURCE + " to one of: " + String.join(", ", candidates) + ".");
+        }
+        return Optional.ofNullable(primary);
+    }
+
+    /** Promises a bean. A wrong name stops start-up at once, and a wrong type before any feature starts. */
+    <T> Supplier<T> bean(String property, String name, Class<T> type) {
+        requireExists(property, name, type);
+        return promise(() -> create(property, name, type));
+    }
+
+    /** Promises all beans of a type, by name. */
+    <T> Map<String, Supplier<T>> all(Class<T> type) {
+        Map<String, Supplier<T>> all = new LinkedHashMap<>();
+        namesOf(type).forEach(name -> all.put(name, promise(() -> beans.getBean(name, type))));
+        return all;
+    }
+
+    /** Lists the beans of a type without creating any. */
+    List<String> namesOf(Class<?> type) {
+        return List.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, type, true, false)).stream()
+                .filter(name -> !name.startsWith("scopedTarget."))
+                .toList();
+    }
+
+    /** Runs work in a read-only transaction of the host's manager, or plainly if it has none. */
+    TransactionOperations readOnlyTransactions() {
+        Supplier<TransactionOperations> transactions = promise(this::findTransactions);
+        return new TransactionOperations() {
+            @Override
+            public <T> T execute(TransactionCallback<T> action) {
+                return transactions.get().execute(action);
+            }
+        };
+    }
+
+    /** Creates the promised beans, so that a wrong one stops start-up even when beans are lazy. */
+    void resolve() {
+        List<Supplier<?>> due;
+        synchronized (promised) {
+            resolved = true;
+            due = List.copyOf(promised);
+            promised.clear();
+        }
+        due.forEach(bean -> Objects.requireNonNull(bean.get()));
+    }
+
+    private <T> Supplier<T> promise(Supplier<T> lookUp) {
+        SingletonSupplier<T> once = SingletonSupplier.of(lookUp);
+        synchronized (promised) {
+            if (!resolved) {
+                promised.add(once::obtain);
+                return once::obtain;
+            }
+        }
+        T bean = once.obtain();
+        return () -> bean;
+    }
+
+    private TransactionOperations findTransactions() {
+        PlatformTransactionManager manager =
+                beans.getBeanProvider(PlatformTransactionManager.class).getIfUnique();
+        if (manager == null && namesOf(PlatformTransactionManager.class).contains("transactionManager")) {
+            manager = beans.getBean("transactionManager", PlatformTransactionManager.class);
+        }
+        if (manager == null) {
+            return TransactionOperations.withoutTransaction();
+        }
+        TransactionTemplate template = new TransactionTemplate(manager);
+        template.setReadOnly(true);
+        template.setName("rankcache");
+        return template;
+    }
+
+    private <T> T create(String property, String name, Class<T> type) {
+        requireExists(property, name, type);
+        Object bean = beans.getBean(name);
+        if (!type.isInstance(bean)) {
+            throw new InvalidSettingException(
+                    property,
+                    "The bean " + Names.quote(name) + " is a " + bean.getClass().getName() + ", not a "
+                            + type.getSimpleName() + ".",
+                    choices(type));
+        }
+        return type.cast(bean);
+    }
+
+    private void requireExists(String property, String name, Class<?> type) {
+        if (!beans.containsBean(name)) {
+            throw new InvalidSettingException(
+                    property, "There is no bean named " + Names.quote(name) + ".", choices(type));
+        }
+    }
+
+    private String choices(Class<?> type) {
+        List<String> names = namesOf(type);
+        return names.isEmpty()
+                ? "Define a " + type.getSimpleName() + " bean, and name it here."
+                : "Name a " + type.getSimpleName() + " bean: " + String.join(", ", names) + ".";
+    }
+}

@@ -1,0 +1,35 @@
+package io.github.rankcache.autoconfigure;
+
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry of {@code rankcache.views}.
+ *
+ * @param table Table that holds the totals.
+ * @param idColumn Column that identifies a row.
+ * @param countColumn Column that views are added to.
+ * @param store Name of the ViewStore bean that holds the totals, instead of a table.
+ * @param syncInterval Time between two writes to the table or store.
+ * @param oncePer Time within which further views of an item by one visitor are not counted, or none.
+ * @param uniqueVisitors Whether to estimate the distinct visitors of each item.
+ * @param boards Points that a counted view adds, by board name.
+ * @param path Pattern with an {id} variable. Successful servlet requests that match it are counted.
+ * @param method HTTP method of the requests to count.
+ * @param ignoreUserAgents Regular expression for the User-Agent headers that are not counted.
+ * @param dataSource Name of the DataSource bean that has the table.
+ */
+record ViewProperties(
+        @Nullable String table,
+        @Nullable String idColumn,
+        @Nullable String countColumn,
+        @Nullable String store,
+        @Nullable Duration syncInterval,
+        @Nullable String oncePer,
+        @Nullable Boolean uniqueVisitors,
+        Map<String, Double> boards,
+        @Nullable String path,
+        @Nullable String method,
+        @Nullable String ignoreUserAgents,
+        @Nullable String dataSource) {}
