@@ -1,5 +1,6 @@
 package io.github.rankcache.autoconfigure;
 
+import io.github.rankcache.rank.internal.Score;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 record BoardProperties(
         @Nullable List<String> windows,
-        @Nullable String score,
+        @Nullable Score score,
         @Nullable Boolean rollUp,
         @Nullable String query,
         @Nullable String source,

@@ -62,6 +62,7 @@ final class BoardEngine implements Part {
 
     /** Ends once Redis holds the board as it is defined here, or with the first failure. */
     CompletableFuture<?> start() {
+        details.check();
         return node.jobs().submit(() -> {
             try {
                 while (!layouts.isAsDefined(Futures.join(layouts.refresh()).layout()) && rebuilder != null) {

@@ -6,10 +6,19 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Joins entries with their rows and their live view counts. */
 record Details(BoardDefinition definition) {
+    /** Asks for no ids, which does no I/O but makes a cache or counter that does not exist stop start-up. */
+    void check() {
+        Stream.of(definition.details, definition.views)
+                .filter(Objects::nonNull)
+                .forEach(join -> Objects.requireNonNull(join.apply(List.of())));
+    }
+
     /** Tells whether ids can turn out to have no row. */
     boolean hasRows() {
         return definition.details != null;

@@ -11,6 +11,9 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.core.convert.ConversionException;
@@ -132,6 +135,12 @@ final class Values {
             return ApplicationConversionService.getSharedInstance().convert(text, type);
         } catch (ConversionException e) {
             String value = Names.quote(text);
+            if (type.isEnum()) {
+                String choices = Stream.of(type.getEnumConstants())
+                        .map(choice -> choice.toString().toLowerCase(Locale.ROOT))
+                        .collect(Collectors.joining(", "));
+                throw setting.invalid(property, value + " is not one of its values.", "Use one of: " + choices + ".");
+            }
             if (type == Boolean.class) {
                 throw setting.invalid(property, value + " is neither true nor false.", "Use true or false.");
             }
