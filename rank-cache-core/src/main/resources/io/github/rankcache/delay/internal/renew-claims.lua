@@ -1,0 +1,12 @@
+-- Extends the leases of running tasks, except those that have passed to another claim.
+-- KEYS: see queue.lua
+-- ARGV: lease in ms; then for each task: id, claim
+-- Result: {}
+--#include queue.lua
+local lease_end = whole(now + ARGV[1])
+for i = 2, #ARGV, 2 do
+  if redis.call('HGET', DATA, 'c:' .. ARGV[i]) == ARGV[i + 1] then
+    redis.call('ZADD', RUNNING, lease_end, ARGV[i])
+  end
+end
+return {}
