@@ -8,9 +8,9 @@ import java.util.List;
  * Tasks that wait in Redis and then run in a {@link DelayedTaskHandler}: at least once, never early, and on one node
  * while that node's lease holds. Thread-safe.
  *
- * <p>A queue needs no definition, and its handler may be in another application of the same namespace. Its name has 1 to
- * 100 ASCII letters, digits, dots, dashes, colons and underscores. A task's id is any text of 1 to 512 characters. One
- * node's calls on a queue reach Redis in the order in which they take effect, each once.
+ * <p>A queue needs no definition, and its handler may be in another application of the same namespace. Its name has 1
+ * to 100 ASCII letters, digits, dots, dashes, colons and underscores. A task's id is any text of 1 to 512 characters.
+ * One node's calls on a queue reach Redis in the order in which they take effect, each once.
  */
 public interface DelayedTasks {
     /**
@@ -18,8 +18,8 @@ public interface DelayedTasks {
      * for the run to end, and takes the place of its retries.
      *
      * <p>It returns once Redis has the task. If Redis does not take it within {@code rankcache.timeout}, it returns all
-     * the same: the task stays in this process's memory, and is sent as soon as possible. Inside a Spring transaction it
-     * takes effect after the commit, and never after a rollback.
+     * the same: the task stays in this process's memory, and is sent as soon as possible. Inside a Spring transaction
+     * it takes effect after the commit, and never after a rollback.
      *
      * @param queue the queue's name
      * @param taskId unique within the queue

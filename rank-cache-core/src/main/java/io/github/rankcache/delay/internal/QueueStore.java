@@ -79,7 +79,10 @@ final class QueueStore implements Sink<Change> {
         Command command =
                 keys.command(CHANGE).arg(batch.writer()).arg(batch.sequence()).arg(settings.maxDead());
         for (Change change : changes) {
-            command.arg(change.kind().name()).arg(change.id()).arg(change.text()).arg(change.millisUntilDue());
+            command.arg(change.kind().name())
+                    .arg(change.id())
+                    .arg(change.text())
+                    .arg(change.millisUntilDue());
         }
         return redis.submit(command).thenAccept(reply -> {
             String results = reply.text(0);

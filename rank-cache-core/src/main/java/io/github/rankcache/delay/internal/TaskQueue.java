@@ -98,7 +98,9 @@ final class TaskQueue implements Part {
     private CompletableFuture<Void> append(Change change) {
         Worker local = worker;
         boolean runsAgain = change.kind() == Change.Kind.SCHEDULE || change.kind() == Change.Kind.RETRY;
-        if (local != null && runsAgain && change.millisUntilDue() < settings.pollInterval().toMillis()) {
+        if (local != null
+                && runsAgain
+                && change.millisUntilDue() < settings.pollInterval().toMillis()) {
             Futures.whenDone(change.wasWaiting(), applied -> local.wake(), failure -> {});
         }
         writer.append(change);
@@ -163,10 +165,12 @@ final class TaskQueue implements Part {
     @Override
     public List<Reading> readings() {
         return List.of(
-                Reading.gauge("tasks.waiting", "Tasks that wait for their time or for a thread", () -> counts.waiting()),
+                Reading.gauge(
+                        "tasks.waiting", "Tasks that wait for their time or for a thread", () -> counts.waiting()),
                 Reading.gauge("tasks.running", "Tasks that are running, on all nodes", () -> counts.running()),
                 Reading.gauge("tasks.dead", "Dead tasks that are kept", () -> counts.dead()),
-                Reading.seconds("tasks.lag", "How long the first waiting task has been due", () -> seconds(counts.lag())),
+                Reading.seconds(
+                        "tasks.lag", "How long the first waiting task has been due", () -> seconds(counts.lag())),
                 Reading.gauge("tasks.buffered", "Writes to the queue that Redis does not have yet", writer::size),
                 Reading.counter("tasks.given.up", "Tasks that this node gave up", givenUp::sum));
     }

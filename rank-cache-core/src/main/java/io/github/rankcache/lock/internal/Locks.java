@@ -38,7 +38,8 @@ public final class Locks implements LockService {
             }
             try {
                 // Random pauses keep waiters from asking in step.
-                TimeUnit.NANOSECONDS.sleep(Math.min(left, ThreadLocalRandom.current().nextLong(pause / 2, pause)));
+                TimeUnit.NANOSECONDS.sleep(
+                        Math.min(left, ThreadLocalRandom.current().nextLong(pause / 2, pause)));
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 throw new RankCacheException("Interrupted while waiting for the lock " + Names.quote(name), e);
