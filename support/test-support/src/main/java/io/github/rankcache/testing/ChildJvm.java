@@ -12,6 +12,11 @@ public final class ChildJvm extends ChildProcess {
         super(command);
     }
 
+    /** Finds the {@code java} program of an installed JDK release, such as 25. */
+    public static Path launcherOf(int release) {
+        return Programs.find("jdk" + release, "java", "^(openjdk|java) " + release + "\\b");
+    }
+
     public static ChildJvm start(Class<?> mainClass, String... arguments) {
         return start(List.of(), mainClass, arguments);
     }

@@ -43,9 +43,10 @@ final class Programs {
     }
 
     private static Stream<Path> debianFolders() {
-        Stream<Path> postgresql = Stream.ofNullable(new File("/usr/lib/postgresql").listFiles())
+        Stream<Path> releases = Stream.of("/usr/lib/postgresql", "/usr/lib/jvm")
+                .flatMap(parent -> Stream.ofNullable(new File(parent).listFiles()))
                 .flatMap(Arrays::stream)
                 .map(release -> release.toPath().resolve("bin"));
-        return Stream.concat(Stream.of(Path.of("/usr/sbin"), Path.of("/usr/bin")), postgresql);
+        return Stream.concat(Stream.of(Path.of("/usr/sbin"), Path.of("/usr/bin")), releases);
     }
 }

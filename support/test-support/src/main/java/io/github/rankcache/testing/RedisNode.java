@@ -39,9 +39,19 @@ public record RedisNode(LocalRedis server) {
         return String.valueOf(call(command, arguments));
     }
 
+    /** Returns one field of {@code INFO}. */
+    public String info(String field) {
+        return text("INFO")
+                .lines()
+                .filter(line -> line.startsWith(field + ":"))
+                .map(line -> line.substring(field.length() + 1))
+                .findFirst()
+                .orElseThrow();
+    }
+
     /** Tells whether it is running, and as a master. */
     public boolean isMaster() {
-        return server.process().isAlive() && text("INFO", "replication").contains("role:master");
+        return server.process().isAlive() && info("role").equals("master");
     }
 
     /** Scans this server alone for the keys that start with the prefix. */

@@ -100,6 +100,6 @@ final class RedisServers {
     }
 
     private static void awaitInStep(RedisNode replica) {
-        eventually().until(() -> replica.text("INFO", "replication").contains("master_link_status:up"));
+        eventually().until(() -> replica.info("master_link_status").equals("up"));
     }
 }
