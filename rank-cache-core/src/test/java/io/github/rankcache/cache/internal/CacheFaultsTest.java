@@ -1,0 +1,113 @@
+package io.github.rankcache.cache.internal;
+
+import static io.github.rankcache.testing.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.rankcache.cache.LoadReport;
+import io.github.rankcache.testing.FaultyProxy;
+import io.github.rankcache.testing.RedisNode;
+import io.github.rankcache.testing.RedisStack;
+import io.github.rankcache.testing.TestDatabase;
+import io.github.rankcache.testing.TestRedis;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+
+class CacheFaultsTest extends CacheTestBase {
+    @BeforeEach
+    void useAServerOfOurOwn() {
+        redis = closing(TestRedis.start());
+        settings = settings.withTimeout(Duration.ofSeconds(1));
+    }
+
+    @Test
+    void sourceAnswersWhileRedisIsAwayAndChangesAreKept() {
+        posts(TestDatabase.H2, 2);
+        Running node = start(postQuery().local(true));
+        eventually().until(() -> stored(2) != null);
+        redis.freeze();
+        try {
+            inTransaction(() -> {
+                retitle(1, "v2");
+                node.posts().refresh(1);
+            });
+            retitle(2, "v2");
+            node.posts().refresh(2);
+
+            assertThat(Stream.of(1, 2, 3).map(node::title)).containsExactly("v2", "v2", null);
+            assertThat(node.part().behind().orElseThrow()).contains("Redis is away");
+            eventually().until(() -> !node.part().local().isListening());
+        } finally {
+            redis.thaw();
+        }
+        eventually()
+                .untilAsserted(() -> assertThat(Stream.of(1, 2).map(this::stored))
+                        .allMatch(json -> json != null && json.contains("v2")));
+        eventually().until(() -> node.part().local().isListening());
+    }
+
+    @Test
+    void startsWithoutRedisAndFillsItWhenItComes() {
+        RedisConnectionFactory connections = redis.connectionFactory();
+        redis.stop();
+        Running node = start(handler(() -> Stream.of(new Post(1, "v1"), new Post(2, "v1"))), connections);
+
+        assertThat(Stream.of(1, 2, 3).map(node::title)).containsExactly("v1", "v1", null);
+        redis.restartEmpty();
+
+        eventually().ignoreExceptions().until(() -> dataKeys().size() == 2);
+    }
+
+    @Test
+    void reloadsWhenAnyMasterHasLostItsData() {
+        posts(TestDatabase.H2, 50);
+        start(postQuery().reload("none"));
+
+        for (RedisNode master : redis.masters()) {
+            eventually().until(() -> dataKeys().size() == 50);
+            master.call("FLUSHALL");
+        }
+
+        eventually().until(() -> dataKeys().size() == 50);
+    }
+
+    @Test
+    void fullRedisStillAnswersAndEvicts() {
+        posts(TestDatabase.H2, 2);
+        settings = settings.withTimeout(Duration.ofSeconds(20));
+        Running node = start(postQuery());
+        redis.masters().forEach(master -> master.call("CONFIG", "SET", "maxmemory", "1"));
+
+        retitle(1, "v2");
+        node.posts().evict(1);
+
+        assertThat(stored(1)).isNull();
+        assertThat(node.title(1)).isEqualTo("v2");
+        redis.masters().forEach(master -> master.call("CONFIG", "SET", "maxmemory", "0"));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"JSON", "LIST"})
+    void batchThatIsSentTwiceCountsOnce(CacheType type) {
+        redis = closing(TestRedis.start(
+                RedisStack.configured().with(RedisStack.Topology.STANDALONE).with(RedisStack.Driver.LETTUCE)));
+        settings = settings.withTimeout(Duration.ofSeconds(20));
+        FaultyProxy proxy = closing(FaultyProxy.to(redis.port()));
+        Running node =
+                start(handler(() -> Stream.of(new Post(1, "needle"))).type(type), redis.newConnectionFactory(proxy));
+
+        proxy.dropReplyTo("needle");
+        LoadReport report = node.reload();
+
+        assertThat(proxy.faults()).isOne();
+        assertThat(List.of(report.loaded(), report.skipped())).containsExactly(1L, 0L);
+        if (type == CacheType.LIST) {
+            assertThat(template().opsForList().size(key(1))).isOne();
+        }
+    }
+}

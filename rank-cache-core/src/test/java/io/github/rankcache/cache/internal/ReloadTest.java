@@ -1,0 +1,218 @@
+package io.github.rankcache.cache.internal;
+
+import static io.github.rankcache.testing.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.rankcache.RankCacheException;
+import io.github.rankcache.cache.LoadReport;
+import io.github.rankcache.cache.PreloadHandler;
+import io.github.rankcache.cache.PreloadedCache;
+import io.github.rankcache.testing.LogCapture;
+import io.github.rankcache.testing.TestDatabase;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ReloadTest extends CacheTestBase {
+    @ParameterizedTest
+    @MethodSource(DATABASES)
+    void reloadRemovesWhatIsGoneAndNothingElse(TestDatabase kind) {
+        posts(kind, 5);
+        Running node = start(postQuery());
+        sql("insert into post values (6, 'loaded by a miss')");
+        assertThat(node.title(6)).isNotNull();
+        template().opsForValue().set(key("foreign"), "not ours");
+        sql("delete from post where id > 3");
+        retitle(1, "v2");
+
+        LoadReport report = node.reload();
+
+        assertThat(List.of(report.loaded(), report.removed(), report.skipped())).containsExactly(3L, 3L, 0L);
+        assertThat(dataKeys()).containsExactlyInAnyOrder(key(1), key(2), key(3), key("foreign"));
+        assertThat(stored(1)).contains("v2");
+        assertThat(node.part().describe()).containsEntry("size", 3L);
+    }
+
+    @Test
+    void nullAndRepeatedKeysAreSkippedHoweverFarApart() {
+        Running node = start(handler(() -> Stream.concat(
+                IntStream.range(0, 5000).mapToObj(i -> new Post(i % 4500, i < 4500 ? "first" : "second")),
+                Stream.of(Map.of("title", "no key"), Map.of("id", ""), null))));
+
+        LoadReport report = node.reload();
+
+        assertThat(List.of(report.loaded(), report.skipped())).containsExactly(4500L, 503L);
+        assertThat(node.title(1)).isEqualTo("first");
+    }
+
+    @Test
+    void failedReloadRemovesNothingAndIsTriedAgain() {
+        AtomicReference<Supplier<Stream<Post>>> rows =
+                new AtomicReference<>(() -> Stream.of(new Post(1, "v1"), new Post(2, "v1")));
+        Running node = start(handler(() -> rows.get().get()));
+        rows.set(() -> Stream.of(1, 0).map(id -> new Post(1 / id, "v2")));
+
+        assertThatThrownBy(node::reload).isInstanceOf(RankCacheException.class);
+        assertThat(dataKeys()).hasSize(2);
+        assertThat(node.part().behind().orElseThrow()).contains("by zero");
+
+        rows.set(() -> Stream.of(new Post(1, "v3")));
+        eventually().until(() -> dataKeys().size() == 1 && node.part().behind().isEmpty());
+    }
+
+    @ParameterizedTest
+    @MethodSource(DATABASES)
+    void slowReloadPassesOverKeysThatChanged(TestDatabase kind) {
+        posts(kind, 4);
+        Gate gate = new Gate();
+        Running slow = start(query("select id, title from post order by id").valueHandler(HostBean.of(gate)));
+        gate.holdAt(4);
+        CompletableFuture<LoadReport> paused = async(slow::reload);
+        gate.awaitReached();
+
+        retitle(1, "v2");
+        slow.posts().refresh(1);
+        retitle(2, "v2");
+        slow.posts().evict(2);
+        sql("delete from post where id = 3");
+        slow.posts().refresh(3);
+        sql("insert into post values (5, 'new')");
+        slow.posts().refresh(5);
+        gate.open();
+        paused.join();
+
+        assertThat(dataKeys()).containsExactlyInAnyOrder(key(1), key(4), key(5));
+        assertThat(Stream.of(1, 2, 3, 4, 5).map(slow::title)).containsExactly("v2", "v2", null, "v1", "new");
+    }
+
+    @Test
+    void reloadThatLostItsLeaseCannotUndoALaterOne() {
+        posts(TestDatabase.H2, 2);
+        Gate gate = new Gate();
+        Running zombie = start(postQuery().valueHandler(HostBean.of(gate)));
+        gate.holdAt(2);
+        CompletableFuture<LoadReport> paused = async(zombie::reload);
+        gate.awaitReached();
+
+        template().delete(redis.keys(namespace + ":lease:"));
+        sql("delete from post where id = 1");
+        zombie.reload();
+        gate.open();
+
+        assertThatThrownBy(paused::join).hasCauseInstanceOf(RankCacheException.class);
+        assertThat(dataKeys()).containsExactly(key(2));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void readersNeverFindAKeyMissingOrHalfWritten(CacheType type) {
+        int rowsPerKey = type.isCollection() ? 100 : 1;
+        Running node = start(handler(() -> IntStream.range(0, 25 * rowsPerKey).mapToObj(i -> new Post(i % 25, "t" + i)))
+                .type(type));
+        PreloadedCache<?> cache = switch (type) {
+            case LIST -> node.registry().list("post", Post.class);
+            case SET -> node.registry().set("post", Post.class);
+            default -> node.posts();
+        };
+        List<Integer> ids = IntStream.range(0, 25).boxed().toList();
+        Map<Integer, ?> whole = cache.getAll(ids);
+        assertThat(whole).hasSize(25);
+
+        CompletableFuture<Void> reloads =
+                CompletableFuture.runAsync(() -> IntStream.range(0, 8).forEach(i -> node.reload()), threads);
+        do {
+            assertThat(cache.getAll(ids)).isEqualTo(whole);
+        } while (!reloads.isDone());
+        reloads.join();
+    }
+
+    @Test
+    void nodesStartedApartShareEachReload() {
+        AtomicInteger reloads = new AtomicInteger();
+        PreloadHandler<Post> counting = () -> Stream.of(new Post(1, "v" + reloads.incrementAndGet()));
+        List<Running> nodes = new ArrayList<>();
+        for (int i = 0; i < 3; i++) {
+            nodes.add(start(handler(counting).reload("2500ms")));
+            clock.advance(Duration.ofSeconds(i < 2 ? 1 : 0));
+        }
+        assertThat(reloads).hasValue(1);
+
+        for (int period = 1; period <= 10; period++) {
+            clock.advance(Duration.ofMillis(2500));
+            int expected = 1 + period;
+            eventually().until(() -> nodes.stream().mapToLong(Running::reloads).sum() >= expected);
+        }
+        nodes.forEach(node -> node.node().stop());
+        assertThat(reloads).hasValue(11);
+    }
+
+    @Test
+    void startLongAfterTheLastReloadLoadsAgain() {
+        posts(TestDatabase.H2, 1);
+        start(postQuery()).node().stop();
+        retitle(1, "migrated");
+        clock.advance(Duration.ofMinutes(2));
+
+        start(postQuery());
+
+        assertThat(stored(1)).contains("migrated");
+    }
+
+    @Test
+    void secondNodeWaitsForTheFirstNodesLoad() {
+        posts(TestDatabase.H2, 1);
+        Gate gate = new Gate();
+        gate.holdAt(1);
+        Running first = start(postQuery().valueHandler(HostBean.of(gate)).preload(Preload.BACKGROUND));
+        gate.awaitReached();
+        assertThat(first.part().behind().orElseThrow()).contains("still loading");
+
+        CompletableFuture<Running> second = async(() -> start(postQuery().valueHandler(HostBean.of(gate))));
+        eventually().during(Duration.ofMillis(300)).until(() -> !second.isDone());
+        gate.open();
+
+        assertThat(second.join().reloads()).isZero();
+        assertThat(stored(1)).contains("v1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void handlerThatHangsOrThrowsDelaysStartUpOnlyUntilTheTimeout(boolean hangs) {
+        settings = settings.withStartupTimeout(Duration.ofSeconds(2)).withLeaseTime(Duration.ofSeconds(3));
+        AtomicBoolean broken = new AtomicBoolean(true);
+        CompletableFuture<Stream<Post>> never = new CompletableFuture<>();
+        try (LogCapture log = LogCapture.start()) {
+            Running node = start(handler(() -> {
+                if (!broken.get()) {
+                    return Stream.of(new Post(1, "at last"));
+                }
+                if (hangs) {
+                    return never.join();
+                }
+                throw new IllegalStateException("the directory is down");
+            }));
+
+            assertThat(log.warnings())
+                    .anyMatch(line -> line.contains("startup-timeout")
+                            && line.contains(hangs ? "post: still loading, after 0 rows" : "the directory is down"));
+            broken.set(false);
+            eventually().until(() -> "at last".equals(node.title(1)));
+        } finally {
+            never.complete(Stream.empty());
+        }
+    }
+}
