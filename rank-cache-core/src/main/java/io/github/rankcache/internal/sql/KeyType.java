@@ -43,11 +43,25 @@ public enum KeyType {
     /** Returns the one spelling of an id in such a column ("007" is "7"), or null if no row can have it. */
     public @Nullable String canonical(String id) {
         return switch (this) {
-            case NUMBER -> WHOLE.matcher(id).matches() ? new BigInteger(id).toString() : null;
+            case NUMBER -> isPlainNumber(id) ? id : respelled(id);
             case UUID, BINARY_UUID -> UUID_TEXT.matcher(id).matches() ? id.toLowerCase(Locale.ROOT) : null;
             case DATE -> isDate(id) ? id : null;
             case TEXT -> id.indexOf('\0') < 0 ? id : null;
         };
+    }
+
+    /** Tells whether an id is a positive number that fits a long and is canonical as it stands, as nearly all are. */
+    private static boolean isPlainNumber(String id) {
+        int length = id.length();
+        boolean plain = length > 0 && length <= 18 && id.charAt(0) != '0';
+        for (int i = 0; plain && i < length; i++) {
+            plain = id.charAt(i) >= '0' && id.charAt(i) <= '9';
+        }
+        return plain;
+    }
+
+    private static @Nullable String respelled(String id) {
+        return WHOLE.matcher(id).matches() ? new BigInteger(id).toString() : null;
     }
 
     private static boolean isDate(String id) {
@@ -61,7 +75,10 @@ public enum KeyType {
     /** Returns the JDBC parameter for a canonical id. */
     public Object parameter(String id) {
         return switch (this) {
-            case NUMBER -> new BigInteger(id).bitLength() < Long.SIZE ? (Object) Long.valueOf(id) : new BigDecimal(id);
+            case NUMBER ->
+                isPlainNumber(id) || new BigInteger(id).bitLength() < Long.SIZE
+                        ? (Object) Long.valueOf(id)
+                        : new BigDecimal(id);
             case UUID -> java.util.UUID.fromString(id);
             case BINARY_UUID -> HexFormat.of().parseHex(id.replace("-", ""));
             case DATE -> LocalDate.parse(id);

@@ -1,0 +1,29 @@
+package io.github.rankcache.view.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import java.util.Base64;
+
+/** Hides visitors: 96 bits of SHA-256, salted so that the hashes of two counters cannot be matched with each other. */
+final class VisitorHash {
+    private static final int BYTES = 12;
+
+    private final byte[] salt;
+
+    VisitorHash(String salt) {
+        this.salt = salt.getBytes(UTF_8);
+    }
+
+    String of(String visitor) {
+        try {
+            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            digest.update(salt);
+            return Base64.getUrlEncoder().encodeToString(Arrays.copyOf(digest.digest(visitor.getBytes(UTF_8)), BYTES));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every Java platform has SHA-256", e);
+        }
+    }
+}

@@ -1,0 +1,180 @@
+package io.github.rankcache.view.internal;
+
+import io.github.rankcache.internal.Node;
+import io.github.rankcache.internal.NodeSettings;
+import io.github.rankcache.internal.Part;
+import io.github.rankcache.testing.Database;
+import io.github.rankcache.testing.MovableClock;
+import io.github.rankcache.testing.TestDatabase;
+import io.github.rankcache.testing.TestRedis;
+import io.github.rankcache.view.Views;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.transaction.support.TransactionOperations;
+
+/** A namespace, a database with a {@code post} table, and the nodes that one test runs on them. */
+final class Site implements AutoCloseable {
+    final TestRedis redis;
+    final Database database;
+    final MovableClock clock = MovableClock.at("2024-03-01T12:00:00Z");
+    final Queue<Points> points = new ConcurrentLinkedQueue<>();
+    NodeSettings settings = NodeSettings.of(TestRedis.namespace()).withTimeout(Duration.ofSeconds(20));
+    TransactionOperations hostTransactions = TransactionOperations.withoutTransaction();
+
+    private final List<Node> nodes = new ArrayList<>();
+
+    record Points(String board, String id, double points, Instant at) {}
+
+    record Running(Node node, Counters counters) {
+        Views views() {
+            return counters.service().views("post");
+        }
+
+        void flush() {
+            counters.service().flush();
+        }
+
+        Part part() {
+            return counters.parts().get(0);
+        }
+
+        long figure(String name) {
+            return (long) part().readings().stream()
+                    .filter(reading ->
+                            reading.name().equals(name) || reading.tags().containsValue(name))
+                    .findFirst()
+                    .orElseThrow()
+                    .value()
+                    .getAsDouble();
+        }
+    }
+
+    Site() {
+        this(TestRedis.shared(), TestDatabase.H2);
+    }
+
+    Site(TestDatabase kind) {
+        this(TestRedis.shared(), kind);
+    }
+
+    Site(TestRedis redis, TestDatabase kind) {
+        this.redis = redis;
+        this.database = kind.create();
+        sql("create table post (id bigint primary key, view_count bigint)");
+    }
+
+    /** A counter with no store, which syncs only when told to. */
+    static CounterDefinition.Builder counter() {
+        return CounterDefinition.named("post").syncInterval(Duration.ofHours(1));
+    }
+
+    CounterDefinition.Builder inTable() {
+        return counter().table("post").dataSource(database.dataSource());
+    }
+
+    Running start(CounterDefinition.Builder definition) {
+        return start(definition, redis.connectionFactory());
+    }
+
+    Running start(CounterDefinition.Builder definition, RedisConnectionFactory connections) {
+        Running running = create(definition, connections);
+        running.node().start(List.of(running.counters()));
+        return running;
+    }
+
+    Running create(CounterDefinition.Builder definition, RedisConnectionFactory connections) {
+        Node node = new Node(settings, connections, clock, hostTransactions);
+        nodes.add(node);
+        PointSink sink = (board, id, amount, at) -> points.add(new Points(board, id, amount, at));
+        return new Running(node, new Counters(node, List.of(definition.build()), sink, hostTransactions));
+    }
+
+    void sql(String statement) {
+        database.jdbc().execute(statement);
+    }
+
+    void post(long id, Long views) {
+        database.jdbc().update("insert into post values (?, " + views + ")", id);
+    }
+
+    void posts(int count) {
+        database.transactions()
+                .executeWithoutResult(status -> database.jdbc()
+                        .batchUpdate(
+                                "insert into post values (?, 0)",
+                                IntStream.rangeClosed(1, count)
+                                        .mapToObj(id -> new Object[] {id})
+                                        .toList()));
+    }
+
+    long stored(long id) {
+        return number("select view_count from post where id = " + id);
+    }
+
+    long number(String query) {
+        return database.jdbc().queryForObject(query, Long.class);
+    }
+
+    Map<String, Double> pointsById() {
+        Map<String, Double> sums = new TreeMap<>();
+        points.forEach(given -> sums.merge(given.id(), given.points(), Double::sum));
+        return sums;
+    }
+
+    Keys keys() {
+        return new Keys(settings.namespace(), "post");
+    }
+
+    /** Does what time would do to the cached totals. */
+    void expireTotals() {
+        redis.keys(settings.namespace()).stream()
+                .filter(key -> key.contains(":total:"))
+                .forEach(redis.template()::delete);
+    }
+
+    static void record(Running node, Object id, int times) {
+        for (int i = 0; i < times; i++) {
+            node.views().record(id);
+        }
+    }
+
+    static void inParallel(int threads, IntConsumer work) throws Exception {
+        CyclicBarrier together = new CyclicBarrier(threads);
+        ExecutorService pool = Executors.newFixedThreadPool(threads);
+        try {
+            List<Callable<Integer>> tasks = IntStream.range(0, threads)
+                    .<Callable<Integer>>mapToObj(thread -> () -> {
+                        together.await();
+                        work.accept(thread);
+                        return thread;
+                    })
+                    .toList();
+            for (Future<Integer> result : pool.invokeAll(tasks)) {
+                result.get();
+            }
+        } finally {
+            pool.shutdown();
+        }
+    }
+
+    @Override
+    public void close() {
+        nodes.forEach(Node::stop);
+        database.close();
+        redis.close();
+    }
+}
