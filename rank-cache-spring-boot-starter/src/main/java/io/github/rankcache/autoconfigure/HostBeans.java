@@ -89,7 +89,12 @@ final class HostBeans {
 
     /** Runs work in a read-only transaction of the host's manager, or plainly if it has none. */
     TransactionOperations readOnlyTransactions() {
-        Supplier<TransactionOperations> transactions = promise(this::findTransactions);
+        return transactions(true);
+    }
+
+    /** Runs work in a transaction of the host's manager, or plainly if it has none. */
+    TransactionOperations transactions(boolean readOnly) {
+        Supplier<TransactionOperations> transactions = promise(() -> findTransactions(readOnly));
         return new TransactionOperations() {
             @Override
             public <T> T execute(TransactionCallback<T> action) {
@@ -121,7 +126,7 @@ final class HostBeans {
         return () -> bean;
     }
 
-    private TransactionOperations findTransactions() {
+    private TransactionOperations findTransactions(boolean readOnly) {
         PlatformTransactionManager manager =
                 beans.getBeanProvider(PlatformTransactionManager.class).getIfUnique();
         if (manager == null && namesOf(PlatformTransactionManager.class).contains("transactionManager")) {
@@ -131,7 +136,7 @@ final class HostBeans {
             return TransactionOperations.withoutTransaction();
         }
         TransactionTemplate template = new TransactionTemplate(manager);
-        template.setReadOnly(true);
+        template.setReadOnly(readOnly);
         template.setName("rankcache");
         return template;
     }

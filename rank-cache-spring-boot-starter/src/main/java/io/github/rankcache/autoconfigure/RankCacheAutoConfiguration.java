@@ -27,7 +27,7 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
             "org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration"
         })
 @Conditional(OnEnabledCondition.class)
-@Import({CachesConfiguration.class, BoardsConfiguration.class, TasksConfiguration.class})
+@Import({CachesConfiguration.class, BoardsConfiguration.class, ViewsConfiguration.class, TasksConfiguration.class})
 public final class RankCacheAutoConfiguration {
 
     RankCacheAutoConfiguration() {}
