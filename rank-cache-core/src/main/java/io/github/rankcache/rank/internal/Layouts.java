@@ -99,7 +99,9 @@ final class Layouts {
      * get queried.
      */
     long cutoff(long newest) {
-        return Math.max(node.clock().instant().getEpochSecond(), newest) + 1;
+        long now = node.clock().instant().getEpochSecond();
+        // Anything later came from a broken clock, and would put off every scheduled rebuild.
+        return Math.min(Math.max(now, newest), now + Generation.CLOCK_TOLERANCE_SECONDS) + 1;
     }
 
     /** Tells whether the live generation is what this node's settings ask for. */
@@ -187,7 +189,8 @@ final class Layouts {
                 .arg(Generation.token())
                 .arg(layout.toJson())
                 .arg(FORMAT)
-                .arg(next != null && begins ? next.cutoff() : 0);
+                .arg(next != null && begins ? next.cutoff() : 0)
+                .arg(stored == null ? 0 : stored.newest());
     }
 
     private void checkConflicts(int conflicts) {

@@ -7,7 +7,8 @@ local micros = now_micros()
 if redis.call('EXISTS', KEYS[1]) == 1 then
   for _, window in ipairs(ARGV) do
     if micros / 1e6 - (redis.call('HGET', KEYS[1], 'wanted:' .. window) or 0) > 3600 then
-      redis.call('HSET', KEYS[1], 'wanted:' .. window, whole(micros / 1e6))
+      -- A Redis that is out of memory must still be read, and swept.
+      redis.pcall('HSET', KEYS[1], 'wanted:' .. window, whole(micros / 1e6))
     end
   end
 end

@@ -15,6 +15,7 @@ import io.github.rankcache.testing.Database;
 import io.github.rankcache.testing.TestDatabase;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -183,6 +184,23 @@ class RebuildTest extends BoardTestBase {
         comment(node, 1, 1, clock.instant().plusSeconds(200));
         node.ranks.rebuild("hot");
         assertThat(node.top("7d")).containsExactly("1:1=1");
+    }
+
+    @Test
+    void aRebuildUndoesWhatABrokenClockDid() {
+        TestBoard node = start(sourced("7d").rebuild("1h"));
+        comment(node, 1, 1, daysAgo(1));
+        node.ranks.flush();
+        try (TestBoard broken = new TestBoard(
+                redis.connectionFactory(), settings, Clock.offset(clock, Duration.ofDays(400)), sourced("7d"))) {
+            broken.board.add(2, 1);
+            assertThat(broken.top("7d")).containsExactly("1:2=1");
+        }
+        node.ranks.rebuild("hot");
+        assertThat(node.top("7d")).containsExactly("1:1=1");
+
+        clock.advance(Duration.ofHours(2));
+        eventually().until(() -> queries.get() == 3);
     }
 
     @Test
