@@ -3,6 +3,7 @@ package io.github.rankcache.autoconfigure;
 import io.github.rankcache.rank.internal.Score;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationPropertiesSource;
 
 /**
  * One entry of {@code rankcache.boards}.
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param views Name of the counter whose live count is added to the details.
  * @param dataSource Name of the DataSource bean that runs the query.
  */
+@ConfigurationPropertiesSource
 record BoardProperties(
         @Nullable List<String> windows,
         @Nullable Score score,

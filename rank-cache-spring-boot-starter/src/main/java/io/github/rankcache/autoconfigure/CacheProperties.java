@@ -4,6 +4,7 @@ import io.github.rankcache.autoconfigure.internal.Literal;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationPropertiesSource;
 
 /**
  * One entry of {@code rankcache.caches}.
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param localTtl Longest time that a key is held in process.
  * @param dataSource Name of the DataSource bean that runs the query.
  */
+@ConfigurationPropertiesSource
 record CacheProperties(
         @Nullable String query,
         @Nullable String handler,

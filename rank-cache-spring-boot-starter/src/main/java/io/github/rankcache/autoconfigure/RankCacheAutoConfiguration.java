@@ -2,6 +2,7 @@ package io.github.rankcache.autoconfigure;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.github.rankcache.autoconfigure.internal.NodeStatus;
 import io.github.rankcache.autoconfigure.internal.OnEnabledCondition;
 import io.github.rankcache.autoconfigure.internal.StrictBinder;
 import io.github.rankcache.internal.Feature;
@@ -27,7 +28,13 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
             "org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration"
         })
 @Conditional(OnEnabledCondition.class)
-@Import({CachesConfiguration.class, BoardsConfiguration.class, ViewsConfiguration.class, TasksConfiguration.class})
+@Import({
+    CachesConfiguration.class,
+    BoardsConfiguration.class,
+    ViewsConfiguration.class,
+    TasksConfiguration.class,
+    FreeMarkerConfiguration.class
+})
 public final class RankCacheAutoConfiguration {
 
     RankCacheAutoConfiguration() {}
@@ -60,11 +67,16 @@ public final class RankCacheAutoConfiguration {
         return new Node(settings, connections, clock.getIfUnique(Clock::systemUTC), hostBeans.readOnlyTransactions());
     }
 
+    @Bean
+    NodeStatus rankCacheStatus(Node node) {
+        return new NodeStatus(node);
+    }
+
     /** Only this bean waits for the database, so that a migration may itself depend on our services. */
     @Bean
     @DependsOnDatabaseInitialization
-    NodeLifecycle rankCacheLifecycle(Node node, ObjectProvider<Feature> features, HostBeans hostBeans) {
-        return new NodeLifecycle(node, features.orderedStream().toList(), hostBeans);
+    NodeLifecycle rankCacheLifecycle(NodeStatus status, ObjectProvider<Feature> features, HostBeans hostBeans) {
+        return new NodeLifecycle(status, features.orderedStream().toList(), hostBeans);
     }
 
     private static String namespace(RankCacheProperties properties, Environment environment) {

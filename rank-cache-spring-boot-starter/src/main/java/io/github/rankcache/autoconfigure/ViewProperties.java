@@ -3,6 +3,7 @@ package io.github.rankcache.autoconfigure;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationPropertiesSource;
 
 /**
  * One entry of {@code rankcache.views}.
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param ignoreUserAgents Regular expression for the User-Agent headers that are not counted.
  * @param dataSource Name of the DataSource bean that has the table.
  */
+@ConfigurationPropertiesSource
 record ViewProperties(
         @Nullable String table,
         @Nullable String idColumn,

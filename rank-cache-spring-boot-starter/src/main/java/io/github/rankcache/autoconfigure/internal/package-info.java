@@ -1,4 +1,4 @@
-/** Reads properties strictly. Not API. */
+/** Strict binding, and what the auto-configurations share. Not API. */
 @NullMarked
 package io.github.rankcache.autoconfigure.internal;
 
