@@ -93,7 +93,13 @@ final class ChangePoller {
             met = Map.of();
         }
         if (lease != null) {
-            polls.run(this::poll);
+            try {
+                polls.run(this::poll);
+            } catch (RuntimeException e) {
+                // Another node may be able to reach the database.
+                lease.close();
+                throw e;
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 -- KEYS: index, data keys
 -- ARGV: generation, oldest generation still needed, channel, token or empty, ms for which a lease lasts,
 --       then each key's message
--- Result: {}
+-- Result: {}, also where the user may not publish
 --#include index.lua
 local now = now_millis()
 for i = 2, #KEYS do
@@ -13,7 +13,7 @@ for i = 2, #KEYS do
     -- Deleting comes first, since a full Redis lets a script go on once it has written.
     redis.call('UNLINK', KEYS[i])
     redis.call('HSET', KEYS[1], KEYS[i], entry(generation, 'x', 0))
-    redis.call('PUBLISH', ARGV[3], ARGV[i + 4])
+    redis.pcall('PUBLISH', ARGV[3], ARGV[i + 4])
   else
     local lease = string.format('%s %.0f', ARGV[4], now)
     redis.call('HSET', KEYS[1], KEYS[i], entry(generation, 'f', math.max(expiry, now + ARGV[5]), lease))

@@ -2,7 +2,7 @@
 -- KEYS: index, data keys
 -- ARGV: type, oldest generation still needed, channel, ms for which absence is remembered (0 if the load failed),
 --       then for each key: token, message (empty unless an old value is being replaced), value
--- Result: {}
+-- Result: {}, also where the user may not publish
 --#include index.lua
 --#include write.lua
 local now = now_millis()
@@ -23,7 +23,7 @@ for i = 2, #KEYS do
     redis.call('UNLINK', KEYS[i])
   end
   if message ~= '' then
-    redis.call('PUBLISH', ARGV[3], message)
+    redis.pcall('PUBLISH', ARGV[3], message)
   end
   at = after_value(value)
 end

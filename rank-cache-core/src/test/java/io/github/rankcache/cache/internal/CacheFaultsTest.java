@@ -77,6 +77,22 @@ class CacheFaultsTest extends CacheTestBase {
     }
 
     @Test
+    void userWhoMayNotPublishCanStillRefreshAndEvict() {
+        posts(TestDatabase.H2, 2);
+        settings = settings.withTimeout(Duration.ofSeconds(20));
+        redis.masters().forEach(master -> master.call("ACL", "SETUSER", "default", "resetchannels"));
+        Running node = start(postQuery());
+
+        retitle(1, "v2");
+        node.posts().refresh(1);
+        node.posts().evict(2);
+
+        assertThat(dataKeys()).containsExactly(key(1));
+        assertThat(node.title(1)).isEqualTo("v2");
+        assertThat(node.node().buffer().size()).isZero();
+    }
+
+    @Test
     void fullRedisStillAnswersAndEvicts() {
         posts(TestDatabase.H2, 2);
         settings = settings.withTimeout(Duration.ofSeconds(20));

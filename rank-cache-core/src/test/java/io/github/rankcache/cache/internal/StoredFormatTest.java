@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.cache.CacheKey;
 import io.github.rankcache.cache.LoadReport;
 import io.github.rankcache.cache.PreloadHandler;
+import io.github.rankcache.cache.PreloadRegistry;
 import io.github.rankcache.cache.PreloadedCache;
 import io.github.rankcache.cache.ReadThroughHandler;
 import io.github.rankcache.internal.Json;
@@ -19,12 +21,14 @@ import java.sql.Timestamp;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -92,6 +96,50 @@ class StoredFormatTest extends CacheTestBase {
         assertThat(orders.get(ORDER.id())).contains(ORDER);
         assertThat(orders.get("9007199254740993")).contains(ORDER);
         assertThat(List.of(node.gets("miss"), node.gets("hit"))).containsExactly(1.0, 1.0);
+    }
+
+    static class Account {
+        private UUID id = new UUID(1, 2);
+        public double ratio = 0.1;
+        public float share = 0.1f;
+        public byte[] avatar = {1, 2};
+        public OffsetDateTime joined = OffsetDateTime.parse("2024-03-01T12:00:00+08:00");
+        public Map<String, Integer> by_day = Map.of("MON_DAY", 1);
+        public Optional<String> nickName = Optional.of("n");
+
+        @JsonIgnore
+        public String password = "secret";
+
+        public UUID getId() {
+            return id;
+        }
+
+        public void setId(UUID id) {
+            this.id = id;
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"JSON", "HASH"})
+    void beanIsStoredAsJacksonSeesIt(CacheType type) {
+        record Copy(
+                UUID id,
+                double ratio,
+                float share,
+                String avatar,
+                OffsetDateTime joined,
+                Map<String, Integer> byDay,
+                Optional<String> nickname,
+                String password) {}
+        Account account = new Account();
+        PreloadRegistry caches =
+                start(handler(() -> Stream.of(account)).type(type)).registry();
+
+        assertThat(caches.cache("post", Copy.class).get(account.id))
+                .contains(new Copy(
+                        account.id, 0.1, 0.1f, "AQI=", account.joined, account.by_day, account.nickName, null));
+        assertThat(caches.cache("post", Account.class).get(account.id).orElseThrow().avatar)
+                .containsExactly(1, 2);
     }
 
     @Test
