@@ -1,0 +1,202 @@
+package io.github.rankcache.view.internal;
+
+import static io.github.rankcache.testing.Eventually.eventually;
+import static io.github.rankcache.view.internal.Site.record;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.entry;
+
+import io.github.rankcache.RankCacheException;
+import io.github.rankcache.testing.FaultyProxy;
+import io.github.rankcache.testing.TestDatabase;
+import io.github.rankcache.testing.TestRedis;
+import io.github.rankcache.view.internal.Site.Running;
+import java.time.Duration;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RedisFaultTests {
+    private final TestRedis redis = TestRedis.start();
+    private final Site site = new Site(redis, TestDatabase.H2);
+    private final FaultyProxy proxy = FaultyProxy.to(redis.port());
+
+    RedisFaultTests() {
+        site.settings = site.settings.withTimeout(Duration.ofSeconds(1));
+        site.post(1, 1000L);
+    }
+
+    @AfterEach
+    void close() {
+        site.close();
+        proxy.close();
+    }
+
+    private static void flush(Running node) {
+        eventually().ignoreException(RankCacheException.class).untilAsserted(node::flush);
+    }
+
+    private static void sync(Running node) {
+        eventually().ignoreException(RankCacheException.class).untilAsserted(node.views()::sync);
+    }
+
+    @Test
+    void wipedRedisCarriesOnFromTheTable() {
+        Running node = site.start(site.inTable());
+        record(node, 1, 3);
+        sync(node);
+        redis.flushAll();
+
+        record(node, 1, 1);
+
+        eventually().until(() -> node.views().count(1) == 1004);
+        sync(node);
+        assertThat(site.stored(1)).isEqualTo(1004);
+    }
+
+    @Test
+    void whileRedisIsAwayTheTableAnswersAndViewsWait() {
+        Running node = site.start(site.inTable());
+        record(node, 1, 1);
+        sync(node);
+        redis.stop();
+
+        record(node, 1, 5);
+        assertThat(node.views().count(1)).isEqualTo(1001);
+        assertThatExceptionOfType(RankCacheException.class).isThrownBy(node::flush);
+
+        redis.restartEmpty();
+        eventually().until(() -> node.views().count(1) == 1006);
+    }
+
+    @Test
+    void fullBufferDropsAndCounts() {
+        site.settings = site.settings.withMaxBuffered(10);
+        redis.stop();
+        Running node = site.start(site.inTable());
+
+        IntStream.rangeClosed(1, 15).forEach(node.views()::record);
+
+        assertThat(node.figure("buffer-full")).isEqualTo(5);
+        assertThat(node.figure("views.buffered")).isEqualTo(10);
+    }
+
+    @Test
+    void olderSnapshotAddsNothingTwice() {
+        Running node = site.start(site.inTable());
+        record(node, 1, 5);
+        flush(node);
+        redis.snapshot();
+        sync(node);
+
+        for (int restores = 1; restores <= 2; restores++) {
+            redis.restartFromSnapshot();
+            sync(node);
+            record(node, 1, 1);
+            sync(node);
+            assertThat(site.stored(1)).isEqualTo(1005 + restores);
+        }
+        assertThat(node.figure("in-doubt")).isEqualTo(10);
+    }
+
+    @Test
+    void snapshotFromBeforeTheFirstSyncOfAnEarlierRedisAddsNothingTwice() {
+        Running node = site.start(site.inTable());
+        redis.flushAll();
+        record(node, 1, 5);
+        flush(node);
+        redis.snapshot();
+        sync(node);
+        redis.flushAll();
+        record(node, 1, 1);
+        sync(node);
+
+        redis.restartFromSnapshot();
+        sync(node);
+
+        assertThat(site.stored(1)).isEqualTo(1006);
+    }
+
+    @Test
+    void viewsRecordedAfterARestoreAreKeptIfNoOlderOnesWait() {
+        Running node = site.start(site.inTable());
+        redis.snapshot();
+        record(node, 1, 5);
+        sync(node);
+        redis.restartFromSnapshot();
+
+        eventually().ignoreException(RankCacheException.class).untilAsserted(node.part()::describe);
+        record(node, 1, 2);
+        sync(node);
+
+        assertThat(site.stored(1)).isEqualTo(1007);
+    }
+
+    @Test
+    void batchWhoseReplyIsLostCountsOnceAndGivesItsPointsOnce() {
+        Running node = site.start(
+                site.inTable().oncePer(Duration.ofHours(1)).board("hot", 2), redis.newConnectionFactory(proxy));
+        node.views().record(1, "regular");
+        flush(node);
+
+        proxy.dropReplyTo(":seen:");
+        node.views().record(1, "regular");
+        node.views().record(1, "newcomer");
+        node.views().record(1);
+        flush(node);
+        redis.masters().get(0).call("SCRIPT", "FLUSH");
+        node.views().record(1);
+        sync(node);
+
+        assertThat(proxy.faults()).isEqualTo(1);
+        assertThat(site.stored(1)).isEqualTo(1004);
+        assertThat(site.pointsById()).containsExactly(entry("1", 8.0));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void batchThatAnotherNodeSyncedIsNotAddedAgainByItsLateRetry(boolean redisLosesItsData) {
+        site.settings = site.settings.withFlushInterval(Duration.ofHours(1));
+        Running other = site.start(site.inTable());
+        Running cutOff = site.start(site.inTable(), redis.newConnectionFactory(proxy));
+        record(cutOff, 1, 1);
+        flush(cutOff);
+        record(cutOff, 1, 5);
+        // Redis has the batch in its socket, and runs it only when the connection is gone.
+        redis.freeze();
+        assertThatExceptionOfType(RankCacheException.class).isThrownBy(cutOff::flush);
+        proxy.refuse();
+        redis.thaw();
+        eventually().until(() -> other.views().count(1) == 1006);
+        sync(other);
+        if (redisLosesItsData) {
+            redis.restartEmpty();
+        }
+
+        proxy.heal();
+        sync(cutOff);
+
+        assertThat(site.stored(1)).isEqualTo(1006);
+    }
+
+    @Test
+    void unsyncedViewsSurviveEviction() {
+        Running node = site.start(site.inTable());
+        record(node, 1, 5);
+        node.views().count(1);
+        flush(node);
+        redis.masters().get(0).call("CONFIG", "SET", "maxmemory-policy", "volatile-lru");
+        redis.masters().get(0).call("CONFIG", "SET", "maxmemory", "6mb");
+
+        String filler = "x".repeat(50_000);
+        IntStream.range(0, 300)
+                .forEach(i -> redis.template().opsForValue().set("cache:" + i, filler, Duration.ofHours(1)));
+
+        assertThat(redis.masters().get(0).text("INFO", "stats")).doesNotContain("evicted_keys:0");
+        redis.masters().get(0).call("CONFIG", "SET", "maxmemory", "0");
+        sync(node);
+        assertThat(site.stored(1)).isEqualTo(1005);
+    }
+}
