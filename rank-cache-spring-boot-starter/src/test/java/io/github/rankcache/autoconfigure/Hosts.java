@@ -1,5 +1,7 @@
 package io.github.rankcache.autoconfigure;
 
+import io.github.rankcache.testing.Database;
+import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.testing.TestRedis;
 import java.util.HashMap;
 import java.util.Map;
@@ -9,6 +11,8 @@ import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceTransactionManagerAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Configuration;
 
@@ -27,6 +31,23 @@ public final class Hosts {
                         AutoConfigurations.of(DataRedisAutoConfiguration.class, RankCacheAutoConfiguration.class))
                 .withPropertyValues(redis.propertyValues())
                 .withPropertyValues("spring.application.name=" + TestRedis.namespace());
+    }
+
+    /** Adds a data source and a transaction manager. */
+    public static ApplicationContextRunner withSql(TestRedis redis, Database database) {
+        return minimal(redis)
+                .withConfiguration(AutoConfigurations.of(
+                        DataSourceAutoConfiguration.class, DataSourceTransactionManagerAutoConfiguration.class))
+                .withPropertyValues(database.propertyValues());
+    }
+
+    /** Returns a database with posts 1 to 3, of 100 views each, and no comments. */
+    public static Database blog() {
+        Database database = TestDatabase.H2.create();
+        database.jdbc().execute("create table post (id bigint primary key, title varchar(99), view_count bigint)");
+        database.jdbc().execute("create table comment (post_id bigint, created_at timestamp with time zone)");
+        database.jdbc().execute("insert into post values (1, 'One', 100), (2, 'Two', 100), (3, '<Three>', 100)");
+        return database;
     }
 
     /** Starts as a real application does, with every auto-configuration on the class path. */

@@ -1,0 +1,116 @@
+package io.github.rankcache.autoconfigure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatRuntimeException;
+
+import io.github.rankcache.internal.InvalidSettingException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+
+class WrongSettingTests {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            zones: UTC                                 | zones: There is no such property (its value is "UTC") | mean zone?
+            boards.hot.window: 7d                      | boards.hot.window: There is no such     | mean windows?
+            board.hot.windows: 7d                      | board.hot.windows: There is no such     | boards, views
+            tasks.retries: 3                           | tasks.retries: There is no such         | max-attempts
+            caches.post.local.max-size: 5              | caches.post.local.max-size: There is no | mean local-max-size?
+            caches.post.local.ttl: 5s                  | caches.post.local.ttl: There is no      | mean local-ttl?
+            views.post.path: {id: 1}                   | views.post.path: It has "id" under it   | quote text
+            boards.hot: 7d                             | boards.hot: "7d" stands where a group   | key and a value
+            boards: [hot, cold]                        | boards: It is a list                    | Make each name a key
+            caches: {"user:profile": {handler: a}}     | caches: "user:profile" is not a valid   | : user-profile.
+            boards: {hot.posts: {windows: 7d}}         | boards: "hot.posts" is not a valid      | : hot-posts.
+            boards: {hotPosts: {windows: 7d}}          | boards: "hotPosts" is not a valid       | : hot-posts.
+            boards: {热榜: {windows: 7d}}               | boards: "热榜" is not a valid            | digits and dashes.
+            boards: {no: {windows: 7d}}                | boards: YAML read a name                | quotes
+            views.post.boards.Hot: 1                   | views.post.boards: "Hot" is not a valid | : hot.
+            caches.a.exclude: pass#, #_at, secret      | caches.a.exclude: "pass#," has a blank  | in quotes
+            caches.a.exclude: #_at                     | caches.a.exclude: "" has a blank        | in quotes
+            caches.a.exclude: [secret, ""]             | caches.a.exclude: "" has a blank        | in quotes
+            caches.a.prefix: #a:                       | caches.a.prefix: "" is blank            | in quotes
+            caches.a.prefix: "a: "                     | caches.a.prefix: "a: " starts or ends   | Remove the space
+            caches.a.prefix: 12:30                     | caches.a.prefix: YAML read the value as 750 | in quotes
+            caches.a.ttl: 3600                         | caches.a.ttl: YAML read the value as 3600 | a unit
+            caches.a.preload: off                      | caches.a.preload: YAML read the value as false | none
+            timeout: 2000                              | timeout: "2000" has no unit             | 10s
+            timeout: soon                              | timeout: "soon" is not a duration       | 10s
+            timeout: 0s                                | timeout: PT0S is out of range           | 1ms
+            timeout: ${NO_SUCH_TIMEOUT}                | timeout: "${NO_SUCH_TIMEOUT}" has a placeholder | default
+            zone: Beijing                              | zone: "Beijing" is not a time zone      | Asia/Shanghai
+            zone: +8:00                                | zone: YAML read the value as the number | "+08:00"
+            max-buffered: 1,000                        | max-buffered: "1,000" is not a whole    | digits
+            max-buffered: 99999999999                  | max-buffered: "99999999999" is not a    | digits
+            boards.hot.roll-up: maybe                  | boards.hot.roll-up: "maybe" is neither  | true or false
+            boards.hot.score: max                      | boards.hot.score: "max" is not one of   | sum, highest, lowest
+            views.post.boards.hot: 0,5                 | views.post.boards.hot: "0,5" is not a number | 0.5
+            boards: {a-b: {rebuild: 1h}, ab: {rebuild: 2h}} | boards.a-b.rebuild: It is spelt in two ways | Remove one
+            """)
+    void theMessageNamesThePropertyItsValueAndTheFix(String yaml, String problem, String fix) {
+        assertThatExceptionOfType(InvalidSettingException.class)
+                .isThrownBy(() -> new Sources().yaml("rankcache:\n  " + yaml).bind())
+                .satisfies(wrong -> {
+                    assertThat(wrong.description()).startsWith("rankcache." + problem);
+                    assertThat(wrong.fix()).contains(fix);
+                });
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            boards.hot.windows=7days     | boards.hot.windows: "7days"
+            boards.hot.rebuild=3600      | boards.hot.rebuild: "3600" has no unit
+            views.post.once-per=1800     | views.post.once-per: "1800" has no unit
+            boards.hot.details=missing   | boards.hot.details: There is no cache named "missing"
+            boards.hot.views=missing     | boards.hot.views: There is no counter named "missing"
+            boards.hot.query=select 1    | boards.hot.data-source: SQL is configured, but
+            namespace=a{b}               | namespace: "a{b}"
+            max-buffered=0               | max-buffered: 0
+            tasks.concurrency=0          | tasks.concurrency: 0
+            """)
+    void whatOnlyAFeatureCanJudgeStopsStartUpToo(String setting, String problem) {
+        Hosts.minimal()
+                .withPropertyValues("rankcache." + setting)
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .rootCause()
+                        .isInstanceOf(InvalidSettingException.class)
+                        .hasMessageStartingWith("rankcache." + problem));
+    }
+
+    @Test
+    void aWrongValueInAVariableIsRefusedAndNamesTheVariable() {
+        assertThatExceptionOfType(InvalidSettingException.class)
+                .isThrownBy(() -> new Sources().variables("RANKCACHE_TIMEOUT=5").bind())
+                .withMessageContainingAll("rankcache.timeout: \"5\" has no unit", "RANKCACHE_TIMEOUT");
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void startUpReportsTheLineAndTheFixInsteadOfAStackTrace(@TempDir Path folder, CapturedOutput output)
+            throws IOException {
+        Path file = Files.writeString(folder.resolve("blog.yml"), "rankcache:\n  timeout: 5\n");
+
+        assertThatRuntimeException()
+                .isThrownBy(() -> Hosts.application()
+                        .lazyInitialization(true)
+                        .run("--spring.config.location=" + file.toUri()));
+
+        assertThat(output.getAll())
+                .containsSubsequence(
+                        "APPLICATION FAILED TO START",
+                        "rankcache.timeout: \"5\" has no unit.",
+                        "blog.yml] - 2:12",
+                        "Action:",
+                        "Use a number and a unit")
+                .doesNotContain("\tat ");
+    }
+}
