@@ -1,0 +1,61 @@
+package io.github.rankcache.sample;
+
+import io.github.rankcache.cache.PreloadRegistry;
+import io.github.rankcache.cache.PreloadedCache;
+import io.github.rankcache.rank.Board;
+import io.github.rankcache.rank.RankService;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Transactional;
+
+/** Each comment is a point on the board. The calls to rank-cache take effect only if the transaction commits. */
+@Service
+class Comments {
+    private final JdbcClient jdbc;
+    private final Board hotPosts;
+    private final PreloadedCache<Post> posts;
+    private final PreloadedCache<List<Comment>> recent;
+
+    Comments(JdbcClient jdbc, RankService ranks, PreloadRegistry caches) {
+        this.jdbc = jdbc;
+        this.hotPosts = ranks.board("hot-posts");
+        this.posts = caches.cache("post", Post.class);
+        this.recent = caches.list("recent-comments", Comment.class);
+    }
+
+    List<Comment> recent(Post post) {
+        return recent.get(post.id()).orElse(List.of());
+    }
+
+    @Transactional
+    void add(Post post, String handle, String body) {
+        Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+        jdbc.sql("insert into comment (post_id, handle, body, created_at) values (?, ?, ?, ?)")
+                .params(post.id(), handle, body, now)
+                .update();
+        count(post, 1, now);
+    }
+
+    /** The point is taken from the day on which the comment was written. */
+    @Transactional
+    void delete(Post post, long commentId) {
+        jdbc.sql("select * from old table (delete from comment where id = ? and post_id = ?)")
+                .params(commentId, post.id())
+                .query(Comment.class)
+                .optional()
+                .ifPresent(deleted -> count(post, -1, deleted.createdAt()));
+    }
+
+    private void count(Post post, int change, Instant writtenAt) {
+        jdbc.sql("update post set comment_count = comment_count + ? where id = ?")
+                .params(change, post.id())
+                .update();
+        // The board rolls up, so a point for the category is also a point for the whole blog.
+        hotPosts.scope(post.category()).add(post.id(), change, writtenAt);
+        posts.refresh(post.id());
+        recent.refresh(post.id());
+    }
+}

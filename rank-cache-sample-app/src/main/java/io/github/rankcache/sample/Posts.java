@@ -1,0 +1,64 @@
+package io.github.rankcache.sample;
+
+import io.github.rankcache.cache.PreloadRegistry;
+import io.github.rankcache.cache.PreloadedCache;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.web.server.ResponseStatusException;
+
+/** Published posts. They are read from the cache, and each change in SQL is followed by a refresh. */
+@Service
+class Posts {
+    private final JdbcClient jdbc;
+    private final Tags tags;
+    private final PreloadedCache<Post> cache;
+
+    /** Another post, and the tags that it shares with the one being read. */
+    public record Related(Post post, Set<String> tags) {}
+
+    Posts(JdbcClient jdbc, Tags tags, PreloadRegistry caches) {
+        this.jdbc = jdbc;
+        this.tags = tags;
+        this.cache = caches.cache("post", Post.class);
+    }
+
+    Post get(long id) {
+        return cache.get(id).orElseThrow(() -> new ResponseStatusException(HttpStatus.NOT_FOUND));
+    }
+
+    Collection<Post> latest(@Nullable String category) {
+        List<Long> ids = jdbc.sql("""
+                        select id from post where published and category = coalesce(?, category)
+                        order by published_at desc limit 12""")
+                .param(category)
+                .query((row, number) -> row.getLong("id"))
+                .list();
+        return cache.getAll(ids).values();
+    }
+
+    List<Related> related(Post post) {
+        Map<Long, Set<String>> shared = tags.sharedWith(post.id());
+        return cache.getAll(shared.keySet()).values().stream()
+                .map(other -> new Related(other, shared.getOrDefault(other.id(), Set.of())))
+                .sorted(Comparator.comparingInt(related -> -related.tags().size()))
+                .limit(4)
+                .toList();
+    }
+
+    @Transactional
+    void edit(Post post, Draft draft) {
+        jdbc.sql("update post set title = ?, summary = ?, body = ? where id = ?")
+                .params(draft.title(), draft.summary(), draft.body(), post.id())
+                .update();
+        tags.replace(post.id(), draft.tagList());
+        cache.refresh(post.id());
+    }
+}

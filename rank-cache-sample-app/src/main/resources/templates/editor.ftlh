@@ -1,0 +1,65 @@
+<#import "layout.ftlh" as ui>
+<#assign heading = post???then("Edit post", "New post")>
+<#assign delays = {"Now": 0, "In 10 seconds": 10, "In a minute": 60, "In an hour": 3600, "In a day": 86400}>
+<@ui.page title=heading>
+  <header class="intro"><h1>${heading}</h1></header>
+  <div class="columns">
+    <form class="card form" id="editor" method="post">
+      <@ui.alert/>
+      <label>Title <input name="title" value="${draft.title}" maxlength="120" required></label>
+      <label>Summary <input name="summary" value="${draft.summary}" maxlength="240" required></label>
+      <label>Text <textarea name="body" rows="11" maxlength="20000" required>${draft.body}</textarea></label>
+      <label>Tags, with commas between <input name="tags" value="${draft.tags}"></label>
+      <div class="row">
+        <#if post??>
+          <button class="button">Save changes</button>
+          <a class="quiet" href="/posts/${post.id?c}">Cancel</a>
+        <#else>
+          <label>Category
+            <select name="category">
+              <#list categories as each>
+                <option value="${each.slug}"<#if each.slug == chosenCategory!""> selected</#if>>${each.name}</option>
+              </#list>
+            </select>
+          </label>
+          <label>Publish
+            <select name="delaySeconds">
+              <#list delays as name, seconds>
+                <option value="${seconds?c}"<#if seconds == chosenDelay!0> selected</#if>>${name}</option>
+              </#list>
+            </select>
+          </label>
+          <button class="button">Save post</button>
+        </#if>
+      </div>
+    </form>
+
+    <aside>
+      <#if scheduled??>
+        <section class="card" id="scheduled">
+          <header class="card-head"><h2>Scheduled</h2></header>
+          <#list scheduled>
+            <ul class="links">
+              <#items as waiting>
+                <li>
+                  <span class="title">${waiting.title}</span>
+                  <div class="meta">
+                    <@ui.time waiting.publishedAt/>
+                    <form class="push" method="post" action="/scheduled/${waiting.id?c}/discard">
+                      <button class="quiet">Discard</button>
+                    </form>
+                  </div>
+                </li>
+              </#items>
+            </ul>
+          <#else>
+            <p class="empty">No post is waiting.</p>
+          </#list>
+        </section>
+        <p class="note">A scheduled post waits in a queue in Redis, and is on the front page when its time comes.</p>
+      <#else>
+        <p class="note">Saving refreshes the post's cache entry, so every page and ranking shows the change at once.</p>
+      </#if>
+    </aside>
+  </div>
+</@ui.page>

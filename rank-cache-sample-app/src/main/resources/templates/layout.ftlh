@@ -1,0 +1,52 @@
+<#macro page title="" current="">
+<!doctype html>
+<html lang="en">
+<head>
+  <meta charset="utf-8">
+  <meta name="viewport" content="width=device-width, initial-scale=1">
+  <title><#if title?has_content>${title} · </#if>Offcuts</title>
+  <link rel="icon" href="/logo.svg">
+  <link rel="stylesheet" href="/site.css">
+</head>
+<body>
+<header class="masthead">
+  <a class="brand" href="/"><img src="/logo.svg" alt="" width="28" height="28">Offcuts</a>
+  <nav class="sections" aria-label="Categories">
+    <#list categories![] as each>
+      <a href="/categories/${each.slug}"<#if each.slug == current> aria-current="page"</#if>>${each.name}</a>
+    </#list>
+  </nav>
+  <nav class="tools" aria-label="Tools">
+    <a href="/status"<#if current == "status"> aria-current="page"</#if>>Status</a>
+    <a class="button" href="/write">Write</a>
+  </nav>
+</header>
+<main><#nested></main>
+<footer>Offcuts is the sample application of rank-cache. Its content is made up, and is reset at each start.</footer>
+</body>
+</html>
+</#macro>
+
+<#macro label slug><a class="label ${slug}" href="/categories/${slug}">${slug?cap_first}</a></#macro>
+
+<#macro icon name><svg class="icon" aria-hidden="true"><use href="/icons.svg#${name}"/></svg></#macro>
+
+<#macro alert><#if problem??><p class="alert" role="alert">${problem}</p></#if></#macro>
+
+<#function count number noun>
+  <#return "${number} ${noun}${(number == 1)?then('', 's')}">
+</#function>
+
+<#-- "3 hours ago" or "in 10 seconds" -->
+<#function relative millis>
+  <#local seconds = (millis - .now?long) / 1000>
+  <#list {"day": 86400, "hour": 3600, "minute": 60, "second": 1} as unit, length>
+    <#if seconds?abs gte length>
+      <#local amount = count((seconds?abs / length)?round, unit)>
+      <#return (seconds gt 0)?then("in ${amount}", "${amount} ago")>
+    </#if>
+  </#list>
+  <#return "just now">
+</#function>
+
+<#macro time instant><time datetime="${instant}">${relative(instant.toEpochMilli())}</time></#macro>
