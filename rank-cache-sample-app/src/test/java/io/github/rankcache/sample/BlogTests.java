@@ -1,0 +1,199 @@
+package io.github.rankcache.sample;
+
+import static io.github.rankcache.testing.Eventually.eventually;
+import static java.time.temporal.ChronoUnit.DAYS;
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.rankcache.view.ViewCounter;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jsoup.nodes.Document;
+import org.jsoup.nodes.Element;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The blog over HTTP, on the private Redis that it starts by itself. Each test changes posts of its own. */
+class BlogTests {
+    private static Blog blog;
+
+    @BeforeAll
+    static void start() {
+        blog = Blog.start();
+    }
+
+    @AfterAll
+    static void stop() {
+        blog.close();
+    }
+
+    private static Map<String, String> draft(String title, String delaySeconds) {
+        return Map.of(
+                "title", title,
+                "summary", "In short.",
+                "body", "One.\r\n\r\nTwo.",
+                "tags", "Sky, 天空, sky,",
+                "category", "outdoors",
+                "delaySeconds", delaySeconds);
+    }
+
+    private static void assertRankingEqualsSql(String path, int days, String category) {
+        Instant since = Instant.now().truncatedTo(DAYS).minus(days - 1, DAYS);
+        Map<String, String> expected = blog.sql()
+                .queryForList("""
+                        select '/posts/' || p.id as link,
+                          rank() over (order by count(*) desc) || ' ' || count(*) as line
+                        from comment c join post p on p.id = c.post_id
+                        where c.created_at >= ? and p.category like ? group by p.id""", since, category)
+                .stream()
+                .collect(toMap(
+                        row -> (String) row.get("link"), row -> (String) row.get("line")));
+        List<Element> shown = blog.get(path).select("#hot li");
+
+        assertThat(shown).hasSize(Math.min(7, expected.size()));
+        for (int i = 0; i < shown.size(); i++) {
+            Element entry = shown.get(i);
+            assertThat(entry.select(".rank, .points b").text())
+                    .isEqualTo(expected.get(entry.select(".title").attr("href")));
+            assertThat(Integer.parseInt(entry.select(".rank").text())).isLessThanOrEqualTo(i + 1);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/, 7, %",
+        "/?tab=today, 1, %",
+        "/?tab=all, 10000, %",
+        "/categories/garden, 7, garden",
+        "/categories/workshop?tab=all, 10000, workshop"
+    })
+    void rankingEqualsTheCommentsInSql(String path, int days, String category) {
+        assertRankingEqualsSql(path, days, category);
+    }
+
+    @Test
+    void trendingPrefersFewNewCommentsToManyOldOnes() {
+        assertThat(blog.get("/categories/workshop?tab=trending").select("#hot .title").eachAttr("href"))
+                .startsWith("/posts/9", "/posts/2");
+    }
+
+    @Test
+    void listsFollowACommentAndItsDeletion() {
+        String markup = "<script>alert(1)</script> ${7*7} & 你好";
+        Document page = blog.post("/posts/1/comments", Map.of("handle", "😀<b>", "body", markup));
+        Element comment = page.expectFirst(".comment");
+
+        assertThat(comment.select("p").text()).isEqualTo(markup);
+        assertThat(comment.select(".avatar").text()).isEqualTo("😀");
+        assertThat(page.select("script")).isEmpty();
+        assertThat(blog.get("/").expectFirst("#hot .comments").text()).isEqualTo("24 comments");
+        assertRankingEqualsSql("/", 7, "%");
+
+        // The last one shown is from before this week, so it counts only for all time.
+        for (Element deleted : List.of(comment, comment, page.select(".comment").last())) {
+            assertThat(Blog.status(blog.post(deleted.select("form").attr("action"), Map.of())))
+                    .isEqualTo(200);
+        }
+        assertThat(blog.get("/").expectFirst("#hot .comments").text()).isEqualTo("22 comments");
+        assertRankingEqualsSql("/", 7, "%");
+        assertRankingEqualsSql("/categories/kitchen?tab=all", 10_000, "kitchen");
+    }
+
+    @Test
+    void readerCountsOnceAndReachesSqlAndTheMostReadList() {
+        Blog.send(blog.request("/posts/5").userAgent("Googlebot/2.1"));
+        blog.get("/posts/5");
+        blog.get("/posts/5");
+        Blog.send(blog.request("/posts/5").userAgent(Blog.BROWSER + " Edg/140.0"));
+
+        eventually().untilAsserted(() -> {
+            assertThat(blog.get("/").expectFirst("#most-read li").text())
+                    .isEqualTo("A workbench from one sheet of plywood 6,390 views");
+        });
+        blog.context().getBean(ViewCounter.class).views("post").sync();
+        assertThat(blog.sql().queryForObject("select view_count from post where id = 5", Long.class))
+                .isEqualTo(6_390);
+    }
+
+    @Test
+    void postShowsItsAuthorAndTheTagsThatItSharesWithOthers() {
+        Document page = blog.get("/posts/9");
+
+        assertThat(page.select("#author").text()).contains("The Workshop Desk", "3 posts");
+        assertThat(page.select("#tags li").eachText()).containsExactly("hand tools", "repair", "sharpening");
+        assertThat(page.expectFirst("#related li").text())
+                .isEqualTo("Sharpen a chisel in five minutes Also tagged hand tools, sharpening");
+        assertThat(page.select(".sections a").eachText()).containsExactly("Kitchen", "Garden", "Workshop", "Outdoors");
+    }
+
+    @Test
+    void editShowsAtOnceEverywhere() {
+        assertThat(blog.get("/").select("#hot").text()).contains("north-facing balcony");
+        Document page = blog.post("/posts/3/edit", draft("Tomatoes in the shade", "0"));
+
+        assertThat(page.select("h1").text()).isEqualTo("Tomatoes in the shade");
+        assertThat(page.select(".prose p").eachText()).containsExactly("One.", "Two.");
+        assertThat(page.select("#tags li").eachText()).containsExactly("sky", "天空");
+        assertThat(blog.get("/").select("#hot").text()).contains("Tomatoes in the shade");
+        assertThat(blog.get("/posts/8").select("#related").text()).contains("Tomatoes in the shade Also tagged sky");
+        assertThat(blog.get("/posts/11").select("#related").text()).doesNotContain("Tomatoes");
+    }
+
+    @Test
+    void scheduledPostIsHiddenUntilItsTime() {
+        Element waiting = blog.post("/write", draft("Tomorrow", "86400")).expectFirst("#scheduled li");
+        String discard = waiting.select("form").attr("action");
+        assertThat(Blog.status(Blog.send(blog.request("/posts/" + discard.split("/", -1)[2]))))
+                .isEqualTo(404);
+
+        blog.post("/write", draft("In a second", "1"));
+        assertThat(blog.post("/write", draft("Right now", "0")).select("h1").text()).isEqualTo("Right now");
+        eventually().untilAsserted(() -> {
+            assertThat(blog.get("/").select("#latest .title").eachText())
+                    .contains("In a second", "Right now")
+                    .doesNotContain("Tomorrow");
+        });
+        assertThat(blog.post(discard, Map.of()).select("#scheduled li")).isEmpty();
+        eventually().until(() -> blog.get("/status").select("#queues dt:contains(Size) + dd").text(), "0"::equals);
+    }
+
+    @Test
+    void refusedFormSaysWhyAndKeepsItsText() {
+        Document comment = blog.post("/posts/2/comments", Map.of("handle", " ", "body", "Worth keeping"));
+        assertThat(Blog.status(comment)).isEqualTo(400);
+        assertThat(comment.select(".alert").text()).isEqualTo("The name needs 1 to 40 characters.");
+        assertThat(comment.select("textarea").text()).isEqualTo("Worth keeping");
+
+        Document post = blog.post("/write", draft("x".repeat(121), "60"));
+        assertThat(Blog.status(post)).isEqualTo(400);
+        assertThat(post.select("option[selected]").eachText()).containsExactly("Outdoors", "In a minute");
+        assertThat(post.select("textarea").text()).startsWith("One.");
+
+        assertThat(Blog.status(blog.post("/posts/2/edit", Map.of()))).isEqualTo(400);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/posts/999", "/categories/attic", "/?tab=never", "/nowhere"})
+    void unknownPageIsNotFound(String path) {
+        Document page = Blog.send(blog.request(path));
+
+        assertThat(Blog.status(page)).isEqualTo(404);
+        assertThat(page.select("h1").text()).isEqualTo("There is no such page.");
+    }
+
+    @Test
+    void statusPageDrawsEveryPart() {
+        Document page = blog.get("/status");
+
+        assertThat(page.select("#redis").text()).isEqualTo("Connected");
+        assertThat(page.select(".part").eachAttr("data-name"))
+                .contains("hot-posts", "most-read", "post", "author", "offcuts-category", "publish-post");
+        assertThat(page.select("[data-name=offcuts-category] dt:contains(Size) + dd").text())
+                .isEqualTo("4");
+    }
+}
