@@ -34,13 +34,14 @@ public interface DelayedTasks {
      * Removes a task. A run that has begun goes on, but is not retried. A dead task is forgotten.
      *
      * <p>Inside a Spring transaction it takes effect after the commit, and never after a rollback. The result then only
-     * tells whether the task is waiting now, without that transaction's own calls.
+     * tells whether the task is waiting now, without that transaction's own calls, and is false if Redis does not
+     * answer.
      *
      * @param queue the queue's name
      * @param taskId the id that it was scheduled under
      * @return whether the task was waiting for a run
-     * @throws RankCacheException if Redis does not answer; the task may still be removed once it does, so call again to
-     *     be sure
+     * @throws RankCacheException outside a transaction, if Redis does not answer; the task may still be removed once it
+     *     does, so call again to be sure
      */
     boolean cancel(String queue, String taskId);
 

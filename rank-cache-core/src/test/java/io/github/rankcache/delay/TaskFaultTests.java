@@ -92,10 +92,15 @@ class TaskFaultTests {
             assertThatThrownBy(() -> node.tasks().dead(QUEUE, 1)).isInstanceOf(RankCacheException.class);
             assertThat(node.reading("tasks.buffered")).isEqualTo(2);
             eventually().until(() -> node.part().behind().isPresent());
-            database.transactions().executeWithoutResult(status -> node.schedule("committed", "", ZERO));
+            database.transactions().executeWithoutResult(status -> {
+                node.schedule("committed", "", ZERO);
+                node.schedule("withdrawn", "", NEVER);
+                assertThat(node.tasks().cancel(QUEUE, "withdrawn")).isFalse();
+            });
 
             redis.restartEmpty();
             eventually().until(() -> begun.size() == 3 && node.part().behind().isEmpty());
+            node.awaitSize(0);
             assertThat(begun).extracting(DelayedTask::id).containsExactlyInAnyOrder("a", "b", "committed");
         }
     }

@@ -71,6 +71,10 @@ final class TaskQueue implements Part {
         try {
             deadline.await(writer.flush());
             return store.isWaiting(id, deadline);
+        } catch (RankCacheException e) {
+            // Throwing would roll back the host's work, for an answer that the cancellation does not depend on.
+            log.debug("Could not look for a task of queue " + name, e);
+            return false;
         } finally {
             AfterCommit.run(() -> sendAndWait(change, node.redis().deadline()));
         }
