@@ -49,11 +49,9 @@
           </#list>
         </nav>
       </header>
-      <#if category??>
-        <@hots board="hot-posts" window=tabs[tab].window scope=category.slug size=7><@ranking results/></@hots>
-      <#else>
-        <@hots board="hot-posts" window=tabs[tab].window size=7><@ranking results/></@hots>
-      </#if>
+      <@hots board="hot-posts" window=tabs[tab].window scope=(category.slug)!"" size=7>
+        <@ranking results/>
+      </@hots>
     </section>
 
     <aside>

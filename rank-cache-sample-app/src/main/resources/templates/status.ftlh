@@ -1,39 +1,52 @@
 <#import "layout.ftlh" as ui>
 <#assign kinds = {"boards": "Boards", "counters": "View counters", "caches": "Caches", "queues": "Task queues"}>
 
-<#-- "views.unsynced.age" and "lastReload" become "Unsynced age" and "Last reload". -->
+<#-- "views.unsynced.age" becomes "Unsynced age". -->
 <#function words name>
-  <#return name?replace(r"^(boards|views|caches|tasks)\.", "", "r")?replace(r"\.|(?=[A-Z])", " ", "r")?lower_case?cap_first>
+  <#return name?replace(r"^(boards|views|caches|tasks)\.", "", "r")?replace(".", " ")?cap_first>
 </#function>
 
 <#macro when iso>${ui.relative(iso?datetime.iso?long)}</#macro>
 
-<#macro card name part>
-  <article class="card part" data-name="${name}">
-    <header class="card-head">
+<#macro figure name value>
+  <div<#if value == 0> class="zero"</#if>><dt>${words(name)}</dt><dd>${value?string("#,##0.#")}</dd></div>
+</#macro>
+
+<#macro row name part>
+  <#local hits = (part.figures["caches.gets.hit"]!0) + (part.figures["caches.gets.local"]!0)>
+  <#local gets = hits + (part.figures["caches.gets.miss"]!0)>
+  <article class="part" data-name="${name}">
+    <header>
       <h3>${name}</h3>
       <span class="badge<#if part.behind??> warn</#if>">${part.behind???then("Behind", "Up to date")}</span>
     </header>
-    <#if part.behind?? || part.detailsError??><p class="alert">${part.behind!part.detailsError}</p></#if>
-    <dl>
-      <#if (part.details.size)??><dt>Size</dt><dd>${part.details.size}</dd></#if>
-      <#list part.figures as figure, value><dt>${words(figure)}</dt><dd>${value?string("#,##0.#")}</dd></#list>
-    </dl>
-    <#local hits = (part.figures["caches.gets.hit"]!0) + (part.figures["caches.gets.local"]!0)>
-    <#local gets = hits + (part.figures["caches.gets.miss"]!0)>
-    <#if gets gt 0>
-      <p class="points"><b>${(hits / gets)?string.percent}</b> hits <meter value="${hits?c}" max="${gets?c}"></meter></p>
-    </#if>
-    <dl class="meta">
+    <div>
+      <#if part.behind?? || part.detailsError??><p class="alert">${part.behind!part.detailsError}</p></#if>
+      <dl>
+        <#if (part.details.size)??><@figure "size" part.details.size/></#if>
+        <#list part.figures as key, value><@figure key value/></#list>
+        <#if gets gt 0>
+          <div>
+            <dt>Hit rate</dt>
+            <dd>${(hits / gets)?string.percent} <meter value="${hits?c}" max="${gets?c}" aria-hidden="true"></meter></dd>
+          </div>
+        </#if>
+      </dl>
+      <p class="meta">
+        <#list part.activities as activity, record>
+          <span>
+            <b>${words(activity)}</b> ${ui.count(record.runs, "time")}<#rt>
+            <#if record.failures gt 0>, ${record.failures} failed</#if><#t>
+            <#if record.lastRun??>, last <@when record.lastRun/></#if><#lt>
+          </span>
+        </#list>
+      </p>
       <#list part.activities as activity, record>
-        <dt>${words(activity)}</dt>
-        <dd>
-          ${ui.count(record.runs, "run")}<#if record.failures gt 0>, ${record.failures} failed</#if><#t>
-          <#if record.lastRun??>, <@when record.lastRun/></#if><#t>
-        </dd>
-        <#if record.lastError??><dd class="alert"><@when record.lastError.at/>: ${record.lastError.message}</dd></#if>
+        <#if record.lastError??>
+          <p class="alert">${words(activity)} failed <@when record.lastError.at/>: ${record.lastError.message}</p>
+        </#if>
       </#list>
-    </dl>
+    </div>
   </article>
 </#macro>
 
@@ -51,6 +64,6 @@
   </dl>
   <#list kinds as kind, heading>
     <h2 class="rule">${heading}</h2>
-    <div class="grid" id="${kind}"><#list report[kind] as name, part><@card name part/></#list></div>
+    <div class="card" id="${kind}"><#list report[kind] as name, part><@row name part/></#list></div>
   </#list>
 </@ui.page>

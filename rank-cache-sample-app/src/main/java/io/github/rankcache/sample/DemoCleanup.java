@@ -27,7 +27,8 @@ class DemoCleanup implements SmartLifecycle {
     @Override
     public void stop() {
         running = false;
-        ScanOptions ours = ScanOptions.scanOptions().match(namespace + ":*").count(1_000).build();
+        ScanOptions ours =
+                ScanOptions.scanOptions().match(namespace + ":*").count(1_000).build();
         try (Cursor<String> keys = redis.scan(ours)) {
             keys.forEachRemaining(redis::unlink);
         }

@@ -23,7 +23,10 @@ class DemoRedis implements ApplicationContextInitializer<GenericApplicationConte
     @Override
     public void initialize(GenericApplicationContext context) {
         Map<String, Object> properties = new HashMap<>();
-        properties.put("demo.namespace", "offcuts-" + UUID.randomUUID().toString().substring(0, 8));
+        properties.put(
+                "demo.namespace", "offcuts-" + UUID.randomUUID().toString().substring(0, 8));
+        // Or DemoCleanup would wait a minute for a Redis that has gone.
+        properties.put("spring.data.redis.timeout", "5s");
         boolean configured = Binder.get(context.getEnvironment())
                 .bind("spring.data.redis", Bindable.mapOf(String.class, Object.class))
                 .isBound();

@@ -15,7 +15,9 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.server.ResponseStatusException;
 
-/** The front page, and each category's. The rankings need no Java: {@code home.ftlh} reads them with {@code <@hots>}. */
+/**
+ * The front page, and each category's. The rankings need no Java: {@code home.ftlh} reads them with {@code <@hots>}.
+ */
 @Controller
 class HomeController {
     private static final Set<String> TABS = Set.of("today", "week", "all", "trending");

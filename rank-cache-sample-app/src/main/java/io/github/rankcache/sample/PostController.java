@@ -65,7 +65,8 @@ class PostController {
     ModelAndView comment(@PathVariable long id, @RequestParam String handle, @RequestParam String body) {
         Optional<String> problem = Draft.problem("name", handle, 40).or(() -> Draft.problem("comment", body, 2_000));
         if (problem.isPresent()) {
-            ModelAndView page = read(id).addAllObjects(Map.of("problem", problem.get(), "handle", handle, "body", body));
+            ModelAndView page =
+                    read(id).addAllObjects(Map.of("problem", problem.get(), "handle", handle, "body", body));
             page.setStatus(HttpStatus.BAD_REQUEST);
             return page;
         }

@@ -35,7 +35,12 @@ class Publisher implements DelayedTaskHandler {
                         select id from final table (
                           insert into post (title, summary, body, category, author, published_at)
                           values (?, ?, ?, ?, 'guest', ?))""")
-                .params(draft.title(), draft.summary(), draft.body(), category.slug(), Instant.now().plus(delay))
+                .params(
+                        draft.title(),
+                        draft.summary(),
+                        draft.body(),
+                        category.slug(),
+                        Instant.now().plus(delay))
                 .query(Long.class)
                 .single();
         tags.replace(id, draft.tagList());
@@ -55,7 +60,10 @@ class Publisher implements DelayedTaskHandler {
 
     @Transactional
     void discard(long id) {
-        if (jdbc.sql("delete from post where id = ? and not published").param(id).update() == 1) {
+        if (jdbc.sql("delete from post where id = ? and not published")
+                        .param(id)
+                        .update()
+                == 1) {
             tasks.cancel(queue(), Long.toString(id));
         }
     }

@@ -32,7 +32,8 @@ class Tags {
     Map<Long, Set<String>> sharedWith(long postId) {
         Map<Long, Set<String>> shared = new TreeMap<>();
         postsOfTag.getAll(of(postId)).forEach((tag, ids) -> {
-            ids.forEach(id -> shared.computeIfAbsent(id, first -> new TreeSet<>()).add(tag));
+            ids.forEach(
+                    id -> shared.computeIfAbsent(id, first -> new TreeSet<>()).add(tag));
         });
         shared.remove(postId);
         return shared;

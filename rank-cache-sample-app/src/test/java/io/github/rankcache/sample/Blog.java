@@ -2,6 +2,7 @@ package io.github.rankcache.sample;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jsoup.Connection;
@@ -17,8 +18,15 @@ record Blog(ConfigurableApplicationContext context) implements AutoCloseable {
 
     /** Starts it with extra properties, as {@code name=value}. */
     static Blog start(String... properties) {
+        return start(Duration.ofSeconds(10), properties);
+    }
+
+    static Blog start(Duration timeout, String... properties) {
         Stream<String> quiet = Stream.of(
-                "server.port=0", "rankcache.timeout=10s", "spring.main.banner-mode=off", "logging.level.root=warn");
+                "server.port=0",
+                "rankcache.timeout=" + timeout,
+                "spring.main.banner-mode=off",
+                "logging.level.root=warn");
         String[] arguments =
                 Stream.concat(quiet, Stream.of(properties)).map("--"::concat).toArray(String[]::new);
         return new Blog(SpringApplication.run(SampleApplication.class, arguments));

@@ -44,15 +44,12 @@ class BlogTests {
 
     private static void assertRankingEqualsSql(String path, int days, String category) {
         Instant since = Instant.now().truncatedTo(DAYS).minus(days - 1, DAYS);
-        Map<String, String> expected = blog.sql()
-                .queryForList("""
+        Map<String, String> expected = blog.sql().queryForList("""
                         select '/posts/' || p.id as link,
                           rank() over (order by count(*) desc) || ' ' || count(*) as line
                         from comment c join post p on p.id = c.post_id
-                        where c.created_at >= ? and p.category like ? group by p.id""", since, category)
-                .stream()
-                .collect(toMap(
-                        row -> (String) row.get("link"), row -> (String) row.get("line")));
+                        where c.created_at >= ? and p.category like ? group by p.id""", since, category).stream()
+                .collect(toMap(row -> (String) row.get("link"), row -> (String) row.get("line")));
         List<Element> shown = blog.get(path).select("#hot li");
 
         assertThat(shown).hasSize(Math.min(7, expected.size()));
@@ -78,7 +75,9 @@ class BlogTests {
 
     @Test
     void trendingPrefersFewNewCommentsToManyOldOnes() {
-        assertThat(blog.get("/categories/workshop?tab=trending").select("#hot .title").eachAttr("href"))
+        assertThat(blog.get("/categories/workshop?tab=trending")
+                        .select("#hot .title")
+                        .eachAttr("href"))
                 .startsWith("/posts/9", "/posts/2");
     }
 
@@ -152,14 +151,20 @@ class BlogTests {
                 .isEqualTo(404);
 
         blog.post("/write", draft("In a second", "1"));
-        assertThat(blog.post("/write", draft("Right now", "0")).select("h1").text()).isEqualTo("Right now");
+        assertThat(blog.post("/write", draft("Right now", "0")).select("h1").text())
+                .isEqualTo("Right now");
         eventually().untilAsserted(() -> {
             assertThat(blog.get("/").select("#latest .title").eachText())
                     .contains("In a second", "Right now")
                     .doesNotContain("Tomorrow");
         });
         assertThat(blog.post(discard, Map.of()).select("#scheduled li")).isEmpty();
-        eventually().until(() -> blog.get("/status").select("#queues dt:contains(Size) + dd").text(), "0"::equals);
+        eventually()
+                .until(
+                        () -> blog.get("/status")
+                                .select("#queues dt:contains(Size) + dd")
+                                .text(),
+                        "0"::equals);
     }
 
     @Test
@@ -193,7 +198,8 @@ class BlogTests {
         assertThat(page.select("#redis").text()).isEqualTo("Connected");
         assertThat(page.select(".part").eachAttr("data-name"))
                 .contains("hot-posts", "most-read", "post", "author", "offcuts-category", "publish-post");
-        assertThat(page.select("[data-name=offcuts-category] dt:contains(Size) + dd").text())
+        assertThat(page.select("[data-name=offcuts-category] dt:matches(^Size) + dd")
+                        .text())
                 .isEqualTo("4");
     }
 }

@@ -60,9 +60,8 @@ class BrowserTests {
     private static void follow(String selector) {
         page.executeScript("window.left = true");
         find(selector).click();
-        eventually()
-                .ignoreExceptionsInstanceOf(WebDriverException.class)
-                .until(() -> (Boolean) page.executeScript("return !window.left && document.readyState == 'complete'"));
+        eventually().ignoreExceptionsInstanceOf(WebDriverException.class).until(() ->
+                (Boolean) page.executeScript("return !window.left && document.readyState == 'complete'"));
     }
 
     private static void resize(int width, int height) {

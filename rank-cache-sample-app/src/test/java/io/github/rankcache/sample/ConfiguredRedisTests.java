@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rankcache.rank.RankService;
 import io.github.rankcache.testing.TestRedis;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -23,9 +24,11 @@ class ConfiguredRedisTests {
 
             // As if the first run had been killed before it could clear up.
             redis.restartFromSnapshot();
-            try (Blog blog = Blog.start(redis.propertyValues())) {
+            try (Blog blog = Blog.start(Duration.ofSeconds(2), redis.propertyValues())) {
                 assertThat(blog.get("/posts/1").text()).doesNotContain("From the first run");
-                assertThat(blog.get("/?tab=all").select("#hot li:contains(A loaf) .points b").text())
+                assertThat(blog.get("/?tab=all")
+                                .select("#hot li:contains(A loaf) .points b")
+                                .text())
                         .isEqualTo("23");
 
                 redis.stop();
