@@ -24,6 +24,7 @@
     <module>rank-cache-core</module>
     <module>rank-cache-spring-boot-starter</module>
     <module>rank-cache-sample-app</module>
+    <module>support/stack-tests</module>
   </modules>
 
   <properties>
