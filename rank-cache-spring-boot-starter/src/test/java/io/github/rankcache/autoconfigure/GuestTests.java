@@ -101,7 +101,12 @@ class GuestTests {
 
     @ParameterizedTest
     @ValueSource(
-            classes = {RankService.class, ViewCounter.class, PreloadRegistry.class, LockService.class, DelayedTasks.class
+            classes = {
+                RankService.class,
+                ViewCounter.class,
+                PreloadRegistry.class,
+                LockService.class,
+                DelayedTasks.class
             })
     <T> void eachServiceYieldsToTheHosts(Class<T> service) {
         T own = mock(service);

@@ -60,8 +60,8 @@ class HostBeansTests {
         Hosts.minimal()
                 .withBean("blog", Blog.class)
                 .withPropertyValues(BLOG)
-                .run(context -> assertThat(context.getBean(Blog.class).reads)
-                        .containsOnly("events in none", "rows in none"));
+                .run(context ->
+                        assertThat(context.getBean(Blog.class).reads).containsOnly("events in none", "rows in none"));
     }
 
     @Test
@@ -99,7 +99,8 @@ class HostBeansTests {
 
     @Test
     void twoDataSourcesWithoutAPrimaryNeedAChoice() {
-        twoDataSources(false).run(context -> assertFails(context, "rankcache.caches.post.data-source", "first, second"));
+        twoDataSources(false)
+                .run(context -> assertFails(context, "rankcache.caches.post.data-source", "first, second"));
     }
 
     @Test

@@ -59,8 +59,7 @@ class HotsDirectiveTests {
     void theBodyGetsTheEntriesWithTheirDetailsAsText() throws Exception {
         assertThat(render(blog, """
                         <#ftl output_format="HTML"><@hots board="hot-posts" size=7><#list results as e>\
-                        ${e.rank}. ${e.details.title}: ${e.score}, ${e.details.views}; </#list></@hots>"""))
-                .isEqualTo("1. &lt;Three&gt;: 5, 100; 2. Two: 4, 100; ");
+                        ${e.rank}. ${e.details.title}: ${e.score}, ${e.details.views}; </#list></@hots>""")).isEqualTo("1. &lt;Three&gt;: 5, 100; 2. Two: 4, 100; ");
     }
 
     @ParameterizedTest

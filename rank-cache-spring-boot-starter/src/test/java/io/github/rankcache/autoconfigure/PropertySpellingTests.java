@@ -109,7 +109,9 @@ class PropertySpellingTests {
                 yaml("other durations", YAML.replace("30s", "PT30S").replace("1m", "60 s")),
                 yaml("yes and a quoted number", YAML.replace("true", "yes").replace(": 3\n", ": '3'\n")),
                 yaml("blank for not set", YAML + "  timeout:\n  namespace: ''\n  data-source: ~\n  queries: {}\n"),
-                yaml("placeholders", "wait: 30\n" + YAML.replace("30s", "${wait}s").replace("1m", "${TTL:1m}")),
+                yaml(
+                        "placeholders",
+                        "wait: 30\n" + YAML.replace("30s", "${wait}s").replace("1m", "${TTL:1m}")),
                 named("properties", new Sources().properties(PROPERTIES)),
                 named("properties with a mark", new Sources().properties("\uFEFF" + PROPERTIES)),
                 named("properties with spaces", new Sources().properties(PROPERTIES.replace("\n", "  \r\n"))),
@@ -204,13 +206,11 @@ class PropertySpellingTests {
     @Test
     void aMisspeltVariableIsReportedAndAForeignOneIsNot() {
         try (LogCapture log = LogCapture.start()) {
-            RankCacheProperties bound = new Sources()
-                    .variables("""
+            RankCacheProperties bound = new Sources().variables("""
                             RANKCACHE_PORT=tcp://rankcache:80
                             RANKCACHE_TIMOUT=1s
                             RANKCACHE_BOARDS_HOTPOSTS_WINDOW=7d
-                            """)
-                    .bind();
+                            """).bind();
 
             assertThat(bound.boards()).isEmpty();
             assertThat(log.warnings())

@@ -80,9 +80,8 @@ class StartAndStopTests {
         try (LogCapture log = LogCapture.start()) {
             try (context) {
                 IntStream.range(0, 5)
-                        .forEach(i -> context.getBean(ViewCounter.class)
-                                .views("post")
-                                .record(1));
+                        .forEach(i ->
+                                context.getBean(ViewCounter.class).views("post").record(1));
             }
             assertThat(log.warnings()).isEmpty();
         }

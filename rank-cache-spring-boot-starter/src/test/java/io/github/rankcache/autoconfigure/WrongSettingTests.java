@@ -100,9 +100,8 @@ class WrongSettingTests {
         Path file = Files.writeString(folder.resolve("blog.yml"), "rankcache:\n  timeout: 5\n");
 
         assertThatRuntimeException()
-                .isThrownBy(() -> Hosts.application()
-                        .lazyInitialization(true)
-                        .run("--spring.config.location=" + file.toUri()));
+                .isThrownBy(() ->
+                        Hosts.application().lazyInitialization(true).run("--spring.config.location=" + file.toUri()));
 
         assertThat(output.getAll())
                 .containsSubsequence(
