@@ -7,7 +7,6 @@ import io.github.rankcache.internal.Names;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.Schedule;
 import io.github.rankcache.rank.internal.Boards;
-import io.github.rankcache.rank.internal.Score;
 import io.github.rankcache.view.ViewCounter;
 import io.github.rankcache.view.ViewStore;
 import io.github.rankcache.view.internal.CounterDefinition;
@@ -18,7 +17,6 @@ import io.github.rankcache.web.internal.ViewCountingFilter;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -100,19 +98,11 @@ class ViewsConfiguration {
     }
 
     private static void checkBoard(String property, String name, RankCacheProperties properties) {
-        Score score;
         try {
-            score = new Names<>("board", properties.boards()).get(name).score();
+            new Names<>("board", properties.boards()).get(name);
         } catch (IllegalArgumentException e) {
             throw new InvalidSettingException(
                     property, String.valueOf(e.getMessage()), "Name an entry of rankcache.boards.");
-        }
-        if (score != null && score != Score.SUM) {
-            throw new InvalidSettingException(
-                    property,
-                    "That board's score is " + Names.quote(score.name().toLowerCase(Locale.ROOT))
-                            + ", so views would not add up.",
-                    "Name a board whose score is sum.");
         }
     }
 

@@ -146,12 +146,11 @@ class ViewsConfigurationTests {
         "once-per, 30, has no unit",
         "store, missing, no bean named",
         "boards.hot, 1, Known: best",
-        "boards.best, 1, would not add up",
         "method, POST, without path",
         "data-source, dataSource, without table or store"
     })
     void wrongSettingStopsStartUp(String key, String value, String problem) {
-        host.withPropertyValues("rankcache.boards.best.score=highest", "rankcache.views.post." + key + "=" + value)
+        host.withPropertyValues("rankcache.boards.best.windows=all", "rankcache.views.post." + key + "=" + value)
                 .run(context -> assertThat(context)
                         .getFailure()
                         .rootCause()

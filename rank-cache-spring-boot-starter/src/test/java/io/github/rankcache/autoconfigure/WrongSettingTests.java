@@ -87,6 +87,16 @@ class WrongSettingTests {
     }
 
     @Test
+    void viewsCannotFeedABoardThatKeepsOneValue() {
+        Hosts.minimal()
+                .withPropertyValues("rankcache.boards.best.score=highest", "rankcache.views.post.boards.best=1")
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .rootCause()
+                        .hasMessageStartingWith("rankcache.boards.best.score: \"highest\""));
+    }
+
+    @Test
     void aWrongValueInAVariableIsRefusedAndNamesTheVariable() {
         assertThatExceptionOfType(InvalidSettingException.class)
                 .isThrownBy(() -> new Sources().variables("RANKCACHE_TIMEOUT=5").bind())

@@ -242,10 +242,12 @@ final class Cache implements Part {
 
     @Override
     public Optional<String> behind() {
-        return reloader.behind()
+        return node.redis()
+                .awayBecause()
+                .map(why -> "answering from its source, as Redis is away: " + why)
+                .or(reloader::behind)
                 .or(() -> Optional.ofNullable(poller)
                         .flatMap(polling -> polling.polls().currentFailure())
-                        .map(last -> "polling for changes failed: " + last.message()))
-                .or(() -> node.redis().awayBecause().map(why -> "answering from its source, as Redis is away: " + why));
+                        .map(last -> "polling for changes failed: " + last.message()));
     }
 }
