@@ -39,6 +39,11 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>io.github.rankcache</groupId>
       <artifactId>rank-cache-test-support</artifactId>
       <scope>test</scope>

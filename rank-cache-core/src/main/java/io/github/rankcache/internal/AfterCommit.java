@@ -8,6 +8,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionSynchronizationUtils;
 
 /**
  * Holds calls back until the host's transaction commits, and forgets them when it rolls back, in whole or to a
@@ -30,6 +31,16 @@ public final class AfterCommit implements TransactionSynchronization {
     public static boolean inTransaction() {
         return TransactionSynchronizationManager.isActualTransactionActive()
                 && TransactionSynchronizationManager.isSynchronizationActive();
+    }
+
+    /**
+     * Tells whether this thread is in one of the host's {@code afterCommit} callbacks. Spring keeps no flag for that,
+     * so this reads the stack, and is for rare paths.
+     */
+    public static boolean hasCommitted() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.anyMatch(frame -> frame.getMethodName().equals("invokeAfterCommit")
+                        && frame.getClassName().equals(TransactionSynchronizationUtils.class.getName())));
     }
 
     /**

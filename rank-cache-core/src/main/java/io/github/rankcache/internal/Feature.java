@@ -15,6 +15,11 @@ public interface Feature {
      */
     CompletableFuture<Void> start();
 
+    /**
+     * Begins the work that may need other features' first loads, once those have ended or the node has stopped waiting.
+     */
+    default void serve() {}
+
     /** Does the last flush or sync. Background jobs have ended, and Redis and the database are still there. */
     void stop();
 

@@ -1,6 +1,7 @@
 package io.github.rankcache.internal;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** A setting that cannot work. It stops start-up, naming the property, its value and the fix. */
 public final class InvalidSettingException extends IllegalArgumentException {
@@ -28,6 +29,16 @@ public final class InvalidSettingException extends IllegalArgumentException {
                     property, value + " is out of range.", "Use a duration from 1ms to 100 years, such as 10s.");
         }
         return value;
+    }
+
+    /** Refuses a property that is set although {@code needed} is not. */
+    public static void refuseWithout(String needed, String property, @Nullable Object value) {
+        if (value != null) {
+            throw new InvalidSettingException(
+                    property,
+                    Names.quote(value) + " has no effect without " + needed + ".",
+                    "Set " + needed + " too, or remove it.");
+        }
     }
 
     public String description() {

@@ -113,6 +113,7 @@ public final class Node {
                         + settings.startupTimeout().toMillis() + " ms) has passed. Loading goes on in the background: "
                         + behind(features));
             }
+            features.forEach(Feature::serve);
         } catch (RuntimeException e) {
             stop();
             throw e;

@@ -34,7 +34,14 @@ public record NodeSettings(
         InvalidSettingException.requirePositive("rankcache.flush-interval", flushInterval);
         InvalidSettingException.requirePositive("rankcache.timeout", timeout);
         InvalidSettingException.requirePositive("rankcache.startup-timeout", startupTimeout);
-        InvalidSettingException.requirePositive("rankcache.lease-time", leaseTime);
+        if (InvalidSettingException.requirePositive("rankcache.lease-time", leaseTime)
+                        .toMillis()
+                < 100) {
+            throw new InvalidSettingException(
+                    "rankcache.lease-time",
+                    leaseTime.toMillis() + "ms is too short to be renewed.",
+                    "Use 100ms or more, and longer than any pause of the JVM.");
+        }
         if (maxBuffered < 1) {
             throw new InvalidSettingException(
                     "rankcache.max-buffered", maxBuffered + " leaves no room for a write.", "Use 1 or more.");

@@ -58,6 +58,26 @@ class TaskFaultTests {
     }
 
     @Test
+    void taskThatEndsWhileRedisIsFullIsNotRunAgainMeanwhile() {
+        Duration leaseTime = Duration.ofMillis(300);
+        try (TaskNode node =
+                TaskNode.worker(patient.withLeaseTime(leaseTime), redis.connectionFactory(), TaskNode.QUICK, task -> {
+                    if (task.attempt() == 1) {
+                        redis.masters().forEach(master -> master.call("CONFIG", "SET", "maxmemory", 1));
+                    }
+                    return begun.add(task);
+                })) {
+            node.schedule("a", "", ZERO);
+
+            eventually().during(leaseTime.multipliedBy(4)).until(() -> begun.size() == 1);
+
+            redis.masters().forEach(master -> master.call("CONFIG", "SET", "maxmemory", 0));
+            node.awaitSize(0);
+            assertThat(node.tasks().dead(QUEUE, 1)).isEmpty();
+        }
+    }
+
+    @Test
     void claimWhoseReplyIsLostIsAskedForAgain() {
         TaskSettings rarely = new TaskSettings(1, NEVER, NEVER, 1, 5, Duration.ofMillis(200));
         try (TaskNode producer = TaskNode.producer(patient, redis.connectionFactory())) {

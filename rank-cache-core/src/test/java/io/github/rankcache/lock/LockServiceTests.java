@@ -71,6 +71,25 @@ class LockServiceTests {
     }
 
     @Test
+    void lockThatWasGrantedAfterItsCallerGaveUpIsFreed() {
+        try (TestRedis redis = TestRedis.start()) {
+            LockService locks = node(
+                    settings.withTimeout(Duration.ofSeconds(1)).withLeaseTime(Duration.ofSeconds(100)),
+                    redis.connectionFactory());
+            locks.tryLock("report", ZERO).orElseThrow().close();
+            redis.freeze();
+            assertThatThrownBy(() -> locks.tryLock("report", ZERO)).isInstanceOf(RankCacheException.class);
+
+            redis.thaw();
+
+            eventually()
+                    .ignoreExceptions()
+                    .until(() -> locks.tryLock("report", ZERO).isPresent());
+            stopNodes();
+        }
+    }
+
+    @Test
     void threadsOfTwoNodesTakeTurnsWithGrowingTokens() throws Exception {
         List<LockService> services = List.of(node(), node());
         List<Long> tokens = new CopyOnWriteArrayList<>();

@@ -18,11 +18,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.actuate.endpoint.Access;
-import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 
 /**
  * {@code /actuator/rankcache}: each board, counter, cache and queue as this node sees it. It is read-only unless
@@ -84,31 +84,37 @@ public final class RankCacheEndpoint {
     }
 
     /**
-     * Rebuilds a board, syncs a counter or reloads a cache, and returns its figures when that is done.
+     * Rebuilds a board, syncs a counter or reloads a cache, and returns its figures when that is done, or the error.
      *
      * @param kind boards, counters or caches
      * @param action rebuild, sync or reload, to match
      */
     @WriteOperation
-    public Map<String, Object> run(@Selector String kind, @Selector String name, @Selector String action) {
+    public WebEndpointResponse<Map<String, Object>> run(
+            @Selector String kind, @Selector String name, @Selector String action) {
         try {
-            return switch (kind + "/" + action) {
-                case "boards/rebuild" ->
-                    Map.of("events", services.getBean(RankService.class).rebuild(name));
-                case "counters/sync" ->
-                    Map.of(
-                            "views",
-                            services.getBean(ViewCounter.class).views(name).sync());
-                case "caches/reload" ->
-                    describe(services.getBean(PreloadRegistry.class).reload(name));
-                default ->
-                    throw new IllegalArgumentException(
-                            "The operations are boards/{name}/rebuild, counters/{name}/sync and caches/{name}/reload.");
-            };
-        } catch (IllegalArgumentException e) {
-            String reason = String.valueOf(e.getMessage());
-            throw new InvalidEndpointRequestException(reason, reason, e);
+            return new WebEndpointResponse<>(perform(kind, name, action));
+        } catch (IllegalArgumentException | RankCacheException e) {
+            return new WebEndpointResponse<>(
+                    Map.of("error", String.valueOf(e.getMessage())),
+                    e instanceof RankCacheException
+                            ? WebEndpointResponse.STATUS_INTERNAL_SERVER_ERROR
+                            : WebEndpointResponse.STATUS_BAD_REQUEST);
         }
+    }
+
+    private Map<String, Object> perform(String kind, String name, String action) {
+        return switch (kind + "/" + action) {
+            case "boards/rebuild" ->
+                Map.of("events", services.getBean(RankService.class).rebuild(name));
+            case "counters/sync" ->
+                Map.of("views", services.getBean(ViewCounter.class).views(name).sync());
+            case "caches/reload" ->
+                describe(services.getBean(PreloadRegistry.class).reload(name));
+            default ->
+                throw new IllegalArgumentException(
+                        "The operations are boards/{name}/rebuild, counters/{name}/sync and caches/{name}/reload.");
+        };
     }
 
     private static Map<String, Object> describe(LoadReport load) {

@@ -1,6 +1,7 @@
 package io.github.rankcache.autoconfigure;
 
 import io.github.rankcache.cache.PreloadRegistry;
+import io.github.rankcache.cache.internal.Caches;
 import io.github.rankcache.internal.InvalidSettingException;
 import io.github.rankcache.internal.Names;
 import io.github.rankcache.internal.Node;
@@ -30,6 +31,7 @@ class BoardsConfiguration {
             Node node,
             RankCacheProperties properties,
             HostBeans hostBeans,
+            Caches defined,
             ObjectProvider<PreloadRegistry> caches,
             ObjectProvider<ViewCounter> counters) {
         List<BoardDefinition> definitions = new ArrayList<>();
@@ -43,6 +45,8 @@ class BoardsConfiguration {
                     .fedByViews(isFedByViews(name, properties));
             if (board.query() != null) {
                 definition.query(board.query(), hostBeans.dataSource(property + "data-source", board.dataSource()));
+            } else {
+                InvalidSettingException.refuseWithout("query", property + "data-source", board.dataSource());
             }
             if (board.source() != null) {
                 Supplier<RankSource> source = hostBeans.bean(property + "source", board.source(), RankSource.class);
@@ -51,9 +55,11 @@ class BoardsConfiguration {
             String details = board.details();
             if (details != null) {
                 definition.details(joined(
-                        property + "details",
-                        "Name a json or hash cache that has one key field.",
-                        () -> rowsOf(caches.getObject(), details)));
+                        property + "details", "Name a json or hash cache that has one key field.", () -> {
+                            var rows = rowsOf(caches.getObject(), details);
+                            defined.checkKeyedById(details);
+                            return rows;
+                        }));
             }
             String views = board.views();
             if (views != null) {

@@ -1,5 +1,6 @@
 package io.github.rankcache.autoconfigure;
 
+import static io.github.rankcache.internal.InvalidSettingException.refuseWithout;
 import static java.util.Objects.requireNonNullElse;
 
 import io.github.rankcache.internal.InvalidSettingException;
@@ -20,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -76,6 +76,7 @@ class ViewsConfiguration {
                     .ifPresent(definition::dataSource);
         } else {
             refuseWithout("table or store", prefix + "data-source", counter.dataSource());
+            refuseWithout("table or store", prefix + "sync-interval", counter.syncInterval());
         }
         if (counter.path() == null) {
             refuseWithout("path", prefix + "method", counter.method());
@@ -86,15 +87,6 @@ class ViewsConfiguration {
             definition.board(board, points);
         });
         return definition.build();
-    }
-
-    private static void refuseWithout(String needed, String property, @Nullable String value) {
-        if (value != null) {
-            throw new InvalidSettingException(
-                    property,
-                    Names.quote(value) + " has no effect without " + needed + ".",
-                    "Set " + needed + " too, or remove it.");
-        }
     }
 
     private static void checkBoard(String property, String name, RankCacheProperties properties) {

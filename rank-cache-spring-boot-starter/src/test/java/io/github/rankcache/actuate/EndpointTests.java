@@ -72,6 +72,8 @@ class EndpointTests {
         assertThat(post("rankcache/counters/post/sync").get("views").asInt()).isEqualTo(1);
         assertThat(post("rankcache/caches/post/reload").get("removed").asInt()).isEqualTo(1);
         assertThat(status(HttpMethod.POST, "rankcache/caches/nothing/reload")).isEqualTo(400);
+        assertThat(post("rankcache/boards/read/rebuild").get("error").asString())
+                .contains("nothing to rebuild from");
         assertThat(status(HttpMethod.POST, "rankcache/boards/hot/reload")).isEqualTo(400);
 
         blog.rename("post", "gone");

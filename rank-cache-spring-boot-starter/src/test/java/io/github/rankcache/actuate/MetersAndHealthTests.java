@@ -210,8 +210,8 @@ class MetersAndHealthTests {
                 .containsOnly(1.0);
         assertThat(meter("views.dropped", "reason", "buffer-full")).isEqualTo(5);
         eventually().until(() -> meter("tasks.poll.failures") > 0);
-assertThat(health().getStatus().getCode()).isEqualTo("DEGRADED");
-assertThat(health().getDetails()).containsKeys("redis", "buffer", "caches", "queues");
+        assertThat(health().getStatus().getCode()).isEqualTo("DEGRADED");
+        assertThat(health().getDetails()).containsKeys("redis", "buffer", "caches", "queues");
 
         blog.redis.restartEmpty();
         awaitUp("tasks");
@@ -220,24 +220,25 @@ assertThat(health().getDetails()).containsKeys("redis", "buffer", "caches", "que
     }
 
     @Test
-void writesThatAFullRedisRefusesAreFailedFlushes() {
-start();
-blog.redis.masters().forEach(master -> master.call("CONFIG", "SET", "maxmemory", 1));
+    void writesThatAFullRedisRefusesAreFailedFlushes() {
+        start();
+        blog.redis.masters().forEach(master -> master.call("CONFIG", "SET", "maxmemory", 1));
 
-blog.hot().add(1, 1);
-blog.views().record(1);
-bean(DelayedTasks.class).schedule("mail", "late", "", Duration.ZERO);
+        blog.hot().add(1, 1);
+        blog.views().record(1);
+        bean(DelayedTasks.class).schedule("mail", "late", "", Duration.ZERO);
 
-awaitBehind("boards", "boards", "OOM");
-awaitBehind("views", "counters", "OOM");
-awaitBehind("tasks", "queues", "OOM");
-assertThat(Stream.of("boards", "views", "tasks").map(feature -> meter(feature + ".flush.failures"))).allMatch(failures -> failures > 0);
+        awaitBehind("boards", "boards", "OOM");
+        awaitBehind("views", "counters", "OOM");
+        awaitBehind("tasks", "queues", "OOM");
+        assertThat(Stream.of("boards", "views", "tasks").map(feature -> meter(feature + ".flush.failures")))
+                .allMatch(failures -> failures > 0);
 
-blog.redis.masters().forEach(master -> master.call("CONFIG", "SET", "maxmemory", 0));
-awaitUp("boards");
-}
+        blog.redis.masters().forEach(master -> master.call("CONFIG", "SET", "maxmemory", 0));
+        awaitUp("boards");
+    }
 
-private void awaitBehind(String feature, String kind, String why) {
+    private void awaitBehind(String feature, String kind, String why) {
         eventually().untilAsserted(() -> {
             assertThat(health().getStatus().getCode()).isEqualTo("DEGRADED");
             assertThat(String.valueOf(health().getDetails().get(kind))).contains(why);

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 
+import io.github.rankcache.cache.PreloadHandler;
 import io.github.rankcache.internal.InvalidSettingException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -74,6 +76,9 @@ class WrongSettingTests {
             boards.hot.query=select 1    | boards.hot.data-source: SQL is configured, but
             namespace=a{b}               | namespace: "a{b}"
             max-buffered=0               | max-buffered: 0
+            lease-time=1ms               | lease-time: 1ms is too short
+            boards.hot.data-source=main  | boards.hot.data-source: "main" has no effect without query
+            views.post.sync-interval=5s  | views.post.sync-interval: "PT5S" has no effect without table
             tasks.concurrency=0          | tasks.concurrency: 0
             """)
     void whatOnlyAFeatureCanJudgeStopsStartUpToo(String setting, String problem) {
@@ -84,6 +89,20 @@ class WrongSettingTests {
                         .rootCause()
                         .isInstanceOf(InvalidSettingException.class)
                         .hasMessageStartingWith("rankcache." + problem));
+    }
+
+    @Test
+    void detailsNeedACacheWithOneKeyField() {
+        Hosts.minimal()
+                .withBean("rows", PreloadHandler.class, () -> (PreloadHandler<Object>) Stream::empty)
+                .withPropertyValues(
+                        "rankcache.boards.hot.details=pair",
+                        "rankcache.caches.pair.handler=rows",
+                        "rankcache.caches.pair.key=a,b")
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .rootCause()
+                        .hasMessageStartingWith("rankcache.boards.hot.details: Cache pair is keyed by a, b."));
     }
 
     @Test

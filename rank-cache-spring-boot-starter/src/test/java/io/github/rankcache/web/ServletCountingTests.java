@@ -94,6 +94,7 @@ class ServletCountingTests {
                         "server.port=0",
                         "server.address=127.0.0.1",
                         "server.servlet.context-path=/blog",
+                        "spring.mvc.servlet.path=/pages",
                         "rankcache.timeout=20s",
                         "rankcache.views.post.table=post",
                         "rankcache.views.post.once-per=30m",
@@ -114,7 +115,8 @@ class ServletCountingTests {
     private static HttpResponse<Void> send(String method, String path, String userAgent, String... headers)
             throws Exception {
         String port = blog.getEnvironment().getProperty("local.server.port");
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/blog" + path))
+        HttpRequest.Builder request = HttpRequest.newBuilder(
+                        URI.create("http://127.0.0.1:" + port + "/blog/pages" + path))
                 .method(method, HttpRequest.BodyPublishers.noBody())
                 .header("User-Agent", userAgent);
         handling.incrementAndGet();

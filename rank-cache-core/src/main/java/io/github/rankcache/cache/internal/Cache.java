@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 import org.springframework.util.CollectionUtils;
 
 /** One cache: it puts the pieces together, and reads through them from the nearest to the farthest. */
@@ -111,6 +112,7 @@ final class Cache implements Part {
     }
 
     <K> Map<K, Object> getAll(Collection<K> wanted, Decoder decoder) {
+        Assert.notNull(wanted, "The keys are null.");
         Map<K, Object> found = CollectionUtils.newLinkedHashMap(wanted.size());
         List<K> remote = new ArrayList<>(wanted.size());
         List<Target> targets = new ArrayList<>(wanted.size());

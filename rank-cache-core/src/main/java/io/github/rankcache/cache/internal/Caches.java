@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 
 /** All caches of one node. */
 public final class Caches implements Feature {
@@ -40,6 +41,16 @@ public final class Caches implements Feature {
 
     public PreloadRegistry registry() {
         return registry;
+    }
+
+    /** Throws if there is a cache of this name whose key has several fields. */
+    public void checkKeyedById(String name) {
+        caches().values().stream()
+                .filter(cache -> Names.canonical(cache.name()).equals(Names.canonical(name)))
+                .forEach(cache -> Assert.isTrue(
+                        cache.definition().key().size() == 1,
+                        () -> "Cache " + name + " is keyed by "
+                                + String.join(", ", cache.definition().key()) + "."));
     }
 
     private Names<Cache> caches() {

@@ -59,9 +59,14 @@ public final class Queues implements Feature {
 
     @Override
     public CompletableFuture<Void> start() {
-        handlers.obtain().forEach((name, handler) -> queue(name).startWorker(handler));
+        handlers.obtain().keySet().forEach(this::queue);
         started = true;
         return CompletableFuture.completedFuture(null);
+    }
+
+    @Override
+    public void serve() {
+        handlers.obtain().forEach((name, handler) -> queue(name).startWorker(handler));
     }
 
     @Override

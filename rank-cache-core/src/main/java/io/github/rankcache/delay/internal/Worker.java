@@ -64,6 +64,10 @@ final class Worker {
     }
 
     private void poll() {
+        if (!running.isEmpty() && queue.polls().currentFailure().isPresent()) {
+            // After an outage, the claim would take back this node's own runs.
+            Futures.join(queue.store().renew(List.copyOf(running)));
+        }
         int free = settings.concurrency() - running.size();
         Deadline lease = Deadline.after(node.settings().leaseTime());
         // The sequence number moves on only after an answer, so that a claim whose reply was lost is asked for again.

@@ -3,10 +3,16 @@ package io.github.rankcache.internal.redis;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rankcache.internal.Threads;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.ReturnType;
@@ -19,25 +25,69 @@ final class BlockingTransport implements Transport {
     /** Half of Jedis's default pool, which leaves the host the rest. */
     private static final int THREADS = 4;
 
-    private final RedisConnectionFactory factory;
-    private final Executor threads = Threads.bounded("redis", THREADS);
+    /** Jedis starts threads for each pipeline, so a few scripts are quicker without one. */
+    private static final int FEWEST_IN_PIPELINE = 16;
 
-    BlockingTransport(RedisConnectionFactory factory) {
+    private static final int MOST_IN_PIPELINE = 500;
+    private static final Log log = LogFactory.getLog(BlockingTransport.class);
+
+    private final RedisConnectionFactory factory;
+    private final boolean jedisCluster;
+    private final Executor threads = Threads.bounded("redis", THREADS);
+    private final BlockingQueue<Call> scripts = new LinkedBlockingQueue<>();
+
+    private record Call(Command command, CompletableFuture<Reply> reply) {}
+
+    /** On a Cluster a reload has a script for each slot, which would be a round trip for each row without pipelines. */
+    BlockingTransport(RedisConnectionFactory factory, boolean jedisCluster) {
         this.factory = factory;
+        this.jedisCluster = jedisCluster;
     }
 
     @Override
     public void send(Command command, CompletableFuture<Reply> reply) {
-        threads.execute(() -> {
-            if (reply.isDone()) {
-                return;
+        Call call = new Call(command, reply);
+        if (jedisCluster && command.script != null) {
+            scripts.add(call);
+            threads.execute(this::sendScripts);
+        } else {
+            sendAlone(call);
+        }
+    }
+
+    private void sendAlone(Call call) {
+        threads.execute(() -> complete(call));
+    }
+
+    private void sendScripts() {
+        List<Call> calls = new ArrayList<>();
+        scripts.drainTo(calls, scripts.size() < FEWEST_IN_PIPELINE ? 1 : MOST_IN_PIPELINE);
+        calls.removeIf(call -> call.reply().isDone());
+        if (calls.size() <= 1) {
+            calls.forEach(this::complete);
+            return;
+        }
+        try (RedisConnection connection = factory.getConnection()) {
+            List<Supplier<Reply>> replies = JedisClusterPipeline.run(
+                    connection, calls.stream().map(Call::command).toList());
+            for (int i = 0; i < calls.size(); i++) {
+                calls.get(i).reply().complete(replies.get(i).get());
             }
-            try {
-                reply.complete(run(command));
-            } catch (RuntimeException e) {
-                reply.completeExceptionally(e);
+        } catch (RuntimeException e) {
+            // Scripts are safe to repeat. Alone, each is redirected or loaded, or gets its own failure.
+            log.debug("A pipeline failed", e);
+            calls.forEach(this::sendAlone);
+        }
+    }
+
+    private void complete(Call call) {
+        try {
+            if (!call.reply().isDone()) {
+                call.reply().complete(run(call.command()));
             }
-        });
+        } catch (RuntimeException e) {
+            call.reply().completeExceptionally(e);
+        }
     }
 
     private Reply run(Command command) {

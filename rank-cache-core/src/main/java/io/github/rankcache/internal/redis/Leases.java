@@ -43,7 +43,15 @@ public final class Leases {
     public Optional<Held> tryAcquire(String name) {
         String holder = UUID.randomUUID().toString();
         Deadline until = Deadline.after(time);
-        Reply reply = redis.call(command(ACQUIRE, name, holder, time));
+        redis.checkPresent();
+        Reply reply;
+        try {
+            reply = redis.call(command(ACQUIRE, name, holder, time));
+        } catch (RankCacheException e) {
+            // It may still be granted, to nobody.
+            freeLater(name, holder, Deadline.after(time), e);
+            throw e;
+        }
         if (reply.size() == 0) {
             return Optional.empty();
         }
@@ -51,6 +59,20 @@ public final class Leases {
         held.add(lease);
         lease.renewAfter(time.dividedBy(3));
         return Optional.of(lease);
+    }
+
+    /** Keeps trying through an outage, until the lease would have run out anyway. */
+    private void freeLater(String name, String holder, Deadline runsOut, Throwable failure) {
+        if (Redis.isOutage(failure) && !runsOut.hasPassed()) {
+            timer.after(time.dividedBy(100), () -> {
+                if (!redis.isClosed()) {
+                    Futures.whenDone(
+                            redis.submit(command(EXTEND, name, holder, Duration.ZERO)),
+                            reply -> {},
+                            again -> freeLater(name, holder, runsOut, again));
+                }
+            });
+        }
     }
 
     public void releaseAll() {
@@ -135,6 +157,7 @@ public final class Leases {
                     redis.call(command(EXTEND, name, holder, Duration.ZERO));
                 } catch (RankCacheException e) {
                     log.debug("Could not free a lease", e);
+                    freeLater(name, holder, Deadline.after(time), e);
                 }
             }
         }

@@ -64,7 +64,9 @@ public final class Redis {
         this.factory = factory;
         this.transport = LETTUCE && factory instanceof LettuceConnectionFactory
                 ? new LettuceTransport(factory)
-                : new BlockingTransport(factory);
+                : new BlockingTransport(
+                        factory,
+                        JEDIS && factory instanceof JedisConnectionFactory jedis && jedis.isRedisClusterAware());
         this.timeout = timeout;
         this.timer = timer;
     }
@@ -72,6 +74,11 @@ public final class Redis {
     /** Tells whether a failure comes from Redis being away, which has been logged already. */
     public static boolean isOutage(Throwable failure) {
         return ExceptionUtil.getThrowableList(failure).stream().anyMatch(AwayException.class::isInstance);
+    }
+
+    /** Tells whether a working Redis refused a command, as it refuses writes when it is out of memory. */
+    public static boolean isRefusal(Throwable failure) {
+        return Failures.isRefusal(failure) && !isOutage(failure);
     }
 
     /**

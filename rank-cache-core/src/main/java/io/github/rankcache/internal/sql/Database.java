@@ -8,12 +8,14 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.jdbc.core.ArgumentPreparedStatementSetter;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -78,11 +80,20 @@ public final class Database {
      * the parameters.
      */
     public <T> T stream(String sql, Map<String, ?> parameters, ResultSetExtractor<T> reader) {
+        return stream(sql, parameters, 0, reader);
+    }
+
+    /** As above, for at most {@code maxRows} rows; 0 for all. */
+    public <T> T stream(String sql, Map<String, ?> parameters, int maxRows, ResultSetExtractor<T> reader) {
         ParsedSql parsed = NamedParameterUtils.parseSqlStatement(sql);
         MapSqlParameterSource source = new MapSqlParameterSource(parameters);
         String plain = parameters.isEmpty() ? sql : NamedParameterUtils.substituteNamedParameters(parsed, source);
-        var values = new ArgumentPreparedStatementSetter(
-                parameters.isEmpty() ? null : NamedParameterUtils.buildValueArray(parsed, source, null));
+        @Nullable
+        Object[] values =
+                parameters.isEmpty() ? new Object[0] : NamedParameterUtils.buildValueArray(parsed, source, null);
+        if (Arrays.asList(values).contains(null)) {
+            throw new InvalidDataAccessApiUsageException("It has a ? that nothing fills");
+        }
         try (Connection connection = dataSource.getConnection()) {
             // PostgreSQL streams only inside a transaction.
             boolean autoCommit = connection.getAutoCommit();
@@ -92,7 +103,8 @@ public final class Database {
                 // MySQL's own driver streams only with this value, which the others refuse.
                 statement.setFetchSize(
                         connection.getMetaData().getDriverName().startsWith("MySQL") ? Integer.MIN_VALUE : FETCH_SIZE);
-                values.setValues(statement);
+                statement.setMaxRows(maxRows);
+                new ArgumentPreparedStatementSetter(values).setValues(statement);
                 try (ResultSet rows = statement.executeQuery()) {
                     return requireNonNull(reader.extractData(rows));
                 }

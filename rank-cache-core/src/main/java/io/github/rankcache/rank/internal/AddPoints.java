@@ -8,7 +8,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 
 /** Builds the call of {@code add-points.lua}. */
@@ -27,13 +26,12 @@ record AddPoints(Layouts layouts, BoardKeys keys) {
         return window instanceof Window.Decay decay ? Long.toString(decay.overdue(span)) : NEVER;
     }
 
-    /** Sends each of the generations those of the batch's points that {@code takes} accepts for it. */
+    /**
+     * Sends a batch to the generations. It is a rebuild's if {@code fromSource}; otherwise a generation gets only the
+     * points that its source does not give it.
+     */
     Command command(
-            Snapshot snapshot,
-            List<Generation> generations,
-            Batch<Write.Points> batch,
-            BiPredicate<Generation, Write.Points> takes,
-            long now) {
+            Snapshot snapshot, List<Generation> generations, Batch<Write.Points> batch, boolean fromSource, long now) {
         long newest = 0;
         for (Write.Points points : batch.entries()) {
             newest = Math.max(newest, points.second);
@@ -43,11 +41,18 @@ record AddPoints(Layouts layouts, BoardKeys keys) {
                 .arg(batch.writer())
                 .arg(batch.sequence())
                 .arg(newest)
+                .arg(fromSource ? 1 : 0)
                 .arg(generations.size());
+        if (fromSource) {
+            command.key(keys.erased());
+        }
         for (Generation generation : generations) {
             Timeline timeline = new Timeline(generation, now);
-            Map<String, Map<Long, Map<String, Double>>> scopes =
-                    group(generation, timeline, batch.entries(), points -> takes.test(generation, points));
+            Map<String, Map<Long, Map<String, Double>>> scopes = group(
+                    generation,
+                    timeline,
+                    batch.entries(),
+                    points -> fromSource || !snapshot.isInSource(generation, points));
             command.key(keys.scopes(generation.id())).arg(generation.score().mode());
             addWindows(command, generation, timeline, now);
             command.arg(scopes.size());

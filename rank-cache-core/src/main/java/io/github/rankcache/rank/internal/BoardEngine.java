@@ -10,6 +10,7 @@ import io.github.rankcache.internal.InvalidSettingException;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.Part;
 import io.github.rankcache.internal.Reading;
+import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.write.BatchWriter;
 import io.github.rankcache.rank.Board;
 import java.time.Duration;
@@ -36,6 +37,7 @@ final class BoardEngine implements Part {
 
     private final Layouts layouts;
     private final BatchWriter<Write> writer;
+    private final @Nullable EventSource source;
     private final @Nullable Rebuilder rebuilder;
     private final Activity rebuilds;
     private final Activity rollovers;
@@ -53,7 +55,7 @@ final class BoardEngine implements Part {
         Roller roller = new Roller(node, layouts, keys, rollovers);
         this.upkeep = new Upkeep(node, layouts, keys, roller);
         this.reader = new WindowReader(node, definition.name, layouts, keys, roller, upkeep);
-        EventSource source = EventSource.of(node, definition);
+        this.source = EventSource.of(node, definition);
         this.rebuilder = source == null
                 ? null
                 : new Rebuilder(node, definition, layouts, keys, source, upkeep, rebuilds, settleTime);
@@ -65,6 +67,10 @@ final class BoardEngine implements Part {
         details.check();
         return node.jobs().submit(() -> {
             try {
+                // First, so that a node which cannot start has not changed the definition that the others follow.
+                if (source != null) {
+                    source.check();
+                }
                 while (!layouts.isAsDefined(Futures.join(layouts.refresh()).layout()) && rebuilder != null) {
                     rebuilder.step();
                     node.jobs().pause(START_POLL);
@@ -76,9 +82,8 @@ final class BoardEngine implements Part {
                     throw invalid;
                 }
                 new FailureLog("Preparing board " + name()).failed(e);
-            } finally {
-                startJobs();
             }
+            startJobs();
             return true;
         });
     }
@@ -95,18 +100,25 @@ final class BoardEngine implements Part {
         }
     }
 
-    void write(Write write) {
-        if (write instanceof Write.Points && !AfterCommit.inTransaction()) {
-            if (!writer.add(write)) {
-                throw full();
-            }
-            return;
-        }
-        // Refused now if at all, since nothing may be thrown after the commit.
-        if (!node.buffer().awaitRoom()) {
+    /** Takes points, which are {@code backdated} if they are for a time that a rebuild may already have passed. */
+    void add(Write.Points points, boolean backdated) {
+        if (AfterCommit.inTransaction()) {
+            afterCommit(() -> writer.force(points.keptApart()));
+        } else if (!writer.add(backdated ? points.keptApart() : points)) {
             throw full();
         }
-        AfterCommit.run(write instanceof Write.Points ? () -> writer.force(write) : () -> writer.append(write));
+    }
+
+    /** Takes an id out of a scope, or everything if it is null. */
+    void erase(String scope, @Nullable String id) {
+        afterCommit(() -> writer.append(new Write.Erase(scope, id, System.nanoTime())));
+    }
+
+    private void afterCommit(Runnable write) {
+        if (!node.buffer().awaitRoom() && !AfterCommit.hasCommitted()) {
+            throw full();
+        }
+        AfterCommit.run(write);
     }
 
     boolean offer(Write.Points points) {
@@ -127,8 +139,15 @@ final class BoardEngine implements Part {
         return writer.flush();
     }
 
+    /** Gives up on writes that Redis refuses, as when it is full, so that the board can still be read. */
     void awaitOwnWrites(Deadline deadline) {
-        deadline.await(writer.flush());
+        try {
+            deadline.await(writer.flush());
+        } catch (RankCacheException e) {
+            if (!Redis.isRefusal(e)) {
+                throw e;
+            }
+        }
     }
 
     long rebuild() {

@@ -14,6 +14,8 @@ import java.util.List;
  *       last asked for that window
  *   <dt>{@code writers}, hash
  *   <dd>the replay guard
+ *   <dt>{@code erased}, set
+ *   <dd>what was removed or cleared while a rebuild loads, and must not be loaded
  *   <dt>{@code <generation>:scopes}, sorted set
  *   <dd>every scope, by when it next needs sweeping
  *   <dt>{@code <generation>:s:<scope>}, hash
@@ -45,6 +47,10 @@ final class BoardKeys {
 
     String writers() {
         return prefix + "writers";
+    }
+
+    String erased() {
+        return prefix + "erased";
     }
 
     String scopes(String generation) {

@@ -58,17 +58,16 @@ record BoardSink(Node node, Layouts layouts, BoardKeys keys) implements Sink<Wri
     private CompletableFuture<Reply> add(Batch<Write.Points> batch) {
         return layouts.run(snapshot -> node.redis()
                 .submit(new AddPoints(layouts, keys)
-                        .command(
-                                snapshot,
-                                snapshot.layout().generations(),
-                                batch,
-                                (generation, points) -> !snapshot.isInSource(generation, points),
-                                now())));
+                        .command(snapshot, snapshot.layout().generations(), batch, false, now())));
     }
 
     private CompletableFuture<Reply> erase(Snapshot snapshot, String writer, long sequence, Write.Erase erase) {
         List<Target> targets = new ArrayList<>();
         for (Generation generation : snapshot.layout().generations()) {
+            if (snapshot.wasQueriedAfter(generation, erase.madeAtNanos())) {
+                // The source has had the last word, also on the adds that followed this call.
+                continue;
+            }
             for (String scope : erase.id() == null ? List.of(erase.scope()) : generation.targets(erase.scope())) {
                 targets.add(new Target(
                         generation, scope, ScopeState.read(node.redis(), keys.state(generation.id(), scope))));
@@ -77,22 +76,28 @@ record BoardSink(Node node, Layouts layouts, BoardKeys keys) implements Sink<Wri
         return Futures.all(targets.stream().map(Target::state).toList()).thenCompose(read -> {
             Command command = layouts.command(ERASE, snapshot)
                     .key(keys.writers())
+                    .key(keys.erased())
                     .arg(writer)
                     .arg(sequence)
                     .arg(Objects.requireNonNullElse(erase.id(), ""))
                     .arg(targets.size());
-            targets.forEach(target -> addTarget(command, target));
+            Generation next = snapshot.layout().next();
+            targets.forEach(target -> addTarget(
+                    command,
+                    target,
+                    target.generation().equals(next) && target.generation().queriedAt() != 0));
             return node.redis().submit(command);
         });
     }
 
-    private void addTarget(Command command, Target target) {
+    private void addTarget(Command command, Target target, boolean loading) {
         String generation = target.generation().id();
         ScopeState state = target.state().join();
         Set<String> windows = state.windows(target.generation().windows().values());
         command.key(keys.scopes(generation))
                 .key(keys.state(generation, target.scope()))
                 .arg(target.scope())
+                .arg(loading ? 1 : 0)
                 .arg(state.rev())
                 .arg(windows.size())
                 .arg(state.buckets().size());

@@ -2,6 +2,7 @@ package io.github.rankcache.rank.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.rankcache.internal.InvalidSettingException;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.rank.RankEvent;
 import io.github.rankcache.rank.RankSource;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 interface EventSource {
     /** Hands over the events, as they are read. One that cannot be used comes as null. */
     void read(Instant since, Instant until, Consumer<@Nullable RankEvent> events);
+
+    /** Throws an {@link InvalidSettingException} if the source can be seen to be wrong without reading it. */
+    default void check() {}
 
     static @Nullable EventSource of(Node node, BoardDefinition definition) {
         RankSource source = definition.source;
@@ -29,6 +33,9 @@ interface EventSource {
         return query == null
                 ? null
                 : new QueryEvents(
-                        node.database(requireNonNull(definition.dataSource)), query, definition.property("query"));
+                        node.database(requireNonNull(definition.dataSource)),
+                        query,
+                        node.settings().zone(),
+                        definition.property("query"));
     }
 }

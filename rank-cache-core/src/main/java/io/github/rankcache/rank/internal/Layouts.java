@@ -185,12 +185,14 @@ final class Layouts {
                                 .noneMatch(known -> known.id().equals(next.id())));
         return STORE.command()
                 .key(keys.layout())
+                .key(keys.erased())
                 .arg(stored == null ? "" : stored.version())
                 .arg(Generation.token())
                 .arg(layout.toJson())
                 .arg(FORMAT)
                 .arg(next != null && begins ? next.cutoff() : 0)
-                .arg(stored == null ? 0 : stored.newest());
+                .arg(stored == null ? 0 : stored.newest())
+                .arg(next == null || begins ? 0 : 1);
     }
 
     private void checkConflicts(int conflicts) {

@@ -121,11 +121,7 @@ final class Loader implements Consumer<@Nullable RankEvent> {
         checkStillOurs.run();
         inFlight = layouts.run(snapshot -> node.redis()
                 .submit(addPoints.command(
-                        snapshot,
-                        List.of(Rebuilder.stillNext(snapshot, generation)),
-                        batch,
-                        (target, points) -> true,
-                        now())));
+                        snapshot, List.of(Rebuilder.stillNext(snapshot, generation)), batch, true, now())));
     }
 
     private long now() {

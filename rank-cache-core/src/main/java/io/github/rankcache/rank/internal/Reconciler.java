@@ -28,6 +28,15 @@ record Reconciler(BoardDefinition definition, ZoneId zone) {
         if (matches(stored)) {
             return layout;
         }
+        Generation live = layout.live();
+        if (live == null) {
+            return layout.withNext(own(definition.hasSource() ? cutoff : 0)
+                    .with(stored.windows().keySet()));
+        }
+        if (matches(live)) {
+            // The change that was being built has been rolled back.
+            return layout.withNext(null);
+        }
         boolean followable = stored.score() == definition.score && hasSameDays(stored);
         if (definition.hasSource() && !(followable && definition.fedByViews)) {
             return layout.withNext(own(cutoff).with(stored.windows().keySet()));

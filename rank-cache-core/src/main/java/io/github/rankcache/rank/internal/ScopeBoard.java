@@ -16,7 +16,7 @@ final class ScopeBoard extends WindowRanking implements Board {
 
     @Override
     public void add(Object id, double points) {
-        add(id, points, Math.floorDiv(board.node.clock().millis(), 1000));
+        board.add(points(id, points, Math.floorDiv(board.node.clock().millis(), 1000)), false);
     }
 
     @Override
@@ -29,21 +29,21 @@ final class ScopeBoard extends WindowRanking implements Board {
             throw new IllegalArgumentException("The time " + at + " is more than 5 minutes after now, " + now
                     + ". Check the zone that it was read in.");
         }
-        add(id, points, at.getEpochSecond());
+        board.add(points(id, points, at.getEpochSecond()), at.getEpochSecond() < now.getEpochSecond());
     }
 
-    private void add(Object id, double points, long second) {
-        board.write(new Write.Points(scope, Ids.text(id), second, Write.Points.checked(points), false));
+    private Write.Points points(Object id, double points, long second) {
+        return new Write.Points(scope, Ids.text(id), second, Write.Points.checked(points), false);
     }
 
     @Override
     public void remove(Object id) {
-        board.write(new Write.Erase(scope, Ids.text(id)));
+        board.erase(scope, Ids.text(id));
     }
 
     @Override
     public void clear() {
-        board.write(new Write.Erase(scope, null));
+        board.erase(scope, null);
     }
 
     @Override

@@ -16,7 +16,11 @@ record Snapshot(String version, Layout layout, long newest, long redisMicros, lo
         if (generation.cutoff() == 0 || points.second >= generation.cutoff() || points.fromViews) {
             return false;
         }
-        long madeAt = redisMicros + (points.madeAtNanos - nanoTime) / 1000;
-        return generation.queriedAt() == 0 || madeAt < generation.queriedAt();
+        return generation.queriedAt() == 0 || wasQueriedAfter(generation, points.madeAtNanos);
+    }
+
+    /** Tells whether a generation's source has been asked since a call on this node. */
+    boolean wasQueriedAfter(Generation generation, long madeAtNanos) {
+        return redisMicros + (madeAtNanos - nanoTime) / 1000 < generation.queriedAt();
     }
 }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.springframework.util.Assert;
 
 /** The reads of one window of one scope. A large read is made of several slices, so that none holds Redis for long. */
 class WindowRanking implements Ranking {
@@ -91,6 +92,7 @@ class WindowRanking implements Ranking {
 
     @Override
     public List<RankEntry> among(Collection<?> ids) {
+        Assert.notNull(ids, "The ids are null.");
         checkCount("number of ids", ids.size());
         List<String> distinct = ids.stream().map(Ids::text).distinct().toList();
         return joined(

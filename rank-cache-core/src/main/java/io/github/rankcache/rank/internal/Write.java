@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /** A call that waits in a board's buffer. */
 sealed interface Write {
     /** Takes an id, or everything if it is null, out of a scope. Never merged. */
-    record Erase(String scope, @Nullable String id) implements Write {}
+    record Erase(String scope, @Nullable String id, long madeAtNanos) implements Write {}
 
     /**
      * The points that one id earned within one second. The second is kept, and when the call was made, because a
@@ -18,6 +18,7 @@ sealed interface Write {
         final long second;
         final boolean fromViews;
         long madeAtNanos;
+        private int moment;
         private double sum;
         private double highest;
         private double lowest;
@@ -39,6 +40,14 @@ sealed interface Write {
             return points;
         }
 
+        /**
+         * Lets it merge only with points of the same millisecond, since a rebuild's query may come between two calls.
+         */
+        Points keptApart() {
+            moment = (int) (System.nanoTime() >> 20);
+            return this;
+        }
+
         void absorb(Points later) {
             sum = Score.round(sum + later.sum);
             highest = Math.max(highest, later.highest);
@@ -58,6 +67,7 @@ sealed interface Write {
         public boolean equals(@Nullable Object other) {
             return other instanceof Points that
                     && second == that.second
+                    && moment == that.moment
                     && fromViews == that.fromViews
                     && id.equals(that.id)
                     && scope.equals(that.scope);
@@ -65,7 +75,7 @@ sealed interface Write {
 
         @Override
         public int hashCode() {
-            return (id.hashCode() * 8191 + scope.hashCode()) * 127 + (int) second;
+            return (id.hashCode() * 8191 + scope.hashCode()) * 127 + (int) second + 65_599 * moment;
         }
     }
 }

@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 
 /** One counter: its handle, and the life cycle of its pieces. */
 final class Counter implements Views {
@@ -93,6 +94,7 @@ final class Counter implements Views {
 
     @Override
     public <K> Map<K, Long> counts(Collection<K> ids) {
+        Assert.notNull(ids, "The ids are null.");
         Map<K, @Nullable String> spellings = new LinkedHashMap<>();
         ids.forEach(id -> spellings.put(id, canonical(id)));
         List<String> distinct =

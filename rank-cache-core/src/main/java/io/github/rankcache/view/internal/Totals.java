@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.AfterCommit;
+import io.github.rankcache.internal.Deadline;
 import io.github.rankcache.internal.Futures;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.redis.Command;
@@ -19,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out counts that Redis has not cached, and caches them. A stored total is joined with the unsynced views only if
@@ -39,6 +41,10 @@ final class Totals {
     private final Node node;
     private final Store store;
     private final Runnable onRedisBehind;
+    private volatile @Nullable Overdue overdue;
+
+    /** A read that outlasted its caller. Until it ends, or for a while, others would only wait as well. */
+    private record Overdue(CompletableFuture<Stored> read, Deadline forgotten) {}
 
     /** Stored totals, and whether they may be cached. */
     private record Read(Stored stored, boolean keepTotals, boolean keepAbsences) {}
@@ -100,7 +106,7 @@ final class Totals {
             return new Read(load(ids), true, false);
         }
         try {
-            return new Read(node.redis().deadline().await(node.jobs().submit(() -> load(ids))), true, true);
+            return new Read(loadElsewhere(ids), true, true);
         } catch (RankCacheException e) {
             log.debug("Reading totals in the caller's transaction", e);
             return new Read(load(ids), false, false);
@@ -108,14 +114,31 @@ final class Totals {
     }
 
     private Stored load(List<String> ids) {
-        var dataSource = setup.definition().dataSource();
         try {
             // A transaction has its connection already, and must not queue behind those who wait for one.
-            return dataSource == null || AfterCommit.inTransaction()
-                    ? store.load(ids)
-                    : node.database(dataSource).forCaller(() -> store.load(ids));
+            return AfterCommit.inTransaction() ? store.load(ids) : loadElsewhere(ids);
         } catch (RuntimeException e) {
             throw new RankCacheException("Could not read the totals of counter " + setup.name() + ": " + e, e);
+        }
+    }
+
+    /** On another thread, since a pool whose database is down keeps a caller for half a minute. */
+    private Stored loadElsewhere(List<String> ids) {
+        Overdue last = overdue;
+        if (last != null && !last.read().isDone() && !last.forgotten().hasPassed()) {
+            throw new RankCacheException("An earlier read is still waiting for the store");
+        }
+        var dataSource = setup.definition().dataSource();
+        CompletableFuture<Stored> read = node.jobs()
+                .submit(() -> dataSource == null
+                        ? store.load(ids)
+                        : node.database(dataSource).forCaller(() -> store.load(ids)));
+        try {
+            return node.redis().deadline().await(read);
+        } finally {
+            if (!read.isDone()) {
+                overdue = new Overdue(read, Deadline.after(node.settings().leaseTime()));
+            }
         }
     }
 

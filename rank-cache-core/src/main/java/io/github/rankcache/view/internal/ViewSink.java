@@ -88,6 +88,11 @@ final class ViewSink implements Sink<Entry> {
                 .thenCompose(lastClaim -> send(batch, (System.nanoTime() - began) / 1000, lastClaim));
     }
 
+    /** Answers questions outside the order of the batches. With no write, the replay guard plays no part. */
+    CompletableFuture<Void> answer(List<Question> questions) {
+        return send(new Batch<>("", 0, List.copyOf(questions)), 0, 0);
+    }
+
     private CompletableFuture<Void> send(Batch<Entry> batch, long ageMicros, long lastClaim) {
         List<Question> questions = new ArrayList<>();
         List<Write> writes = new ArrayList<>();

@@ -1,10 +1,14 @@
 package io.github.rankcache.view.internal;
 
+import static java.util.stream.Collectors.groupingBy;
+
+import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.Deadline;
 import io.github.rankcache.internal.Futures;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.write.BatchWriter;
 import io.github.rankcache.view.internal.Entry.Question;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -17,19 +21,18 @@ import org.jspecify.annotations.Nullable;
 final class Writers {
     private final Redis redis;
     private final Figures figures;
+    private final List<ViewSink> sinks;
     private final List<BatchWriter<Entry>> writers;
 
     Writers(Setup setup, @Nullable Ledger ledger, BoardFeed feed) {
         this.redis = setup.node().redis();
         this.figures = setup.figures();
-        this.writers = setup.keys().shards().stream()
+        this.sinks = setup.keys().shards().stream()
                 .limit(redis.isSingleServer() ? 1 : Keys.SHARDS)
-                .map(shard -> setup.node()
-                        .buffer()
-                        .writer(
-                                "Writing to counter " + setup.name(),
-                                new ViewSink(setup, shard.writers(), ledger, feed),
-                                figures.flushes))
+                .map(shard -> new ViewSink(setup, shard.writers(), ledger, feed))
+                .toList();
+        this.writers = sinks.stream()
+                .map(sink -> setup.node().buffer().writer("Writing to counter " + setup.name(), sink, figures.flushes))
                 .toList();
     }
 
@@ -39,18 +42,41 @@ final class Writers {
         }
     }
 
-    /** Asks behind everything recorded so far, and waits for the answers. */
+    /**
+     * Asks behind everything recorded so far, and waits for the answers; or ahead of it, while Redis refuses writes.
+     */
     List<Question> ask(Question.Kind kind, Collection<String> ids) {
         Deadline deadline = redis.deadline();
         redis.checkPresent();
-        if (figures.flushes.currentFailure().isPresent()) {
-            // Questions would pile up behind a batch that Redis keeps refusing.
-            deadline.await(flush());
+        try {
+            if (figures.flushes.currentFailure().isPresent()) {
+                // Questions would pile up behind a batch that Redis keeps refusing.
+                deadline.await(flush());
+            }
+            List<Question> questions = questions(kind, ids);
+            questions.forEach(question -> writerOf(question.id()).append(question));
+            deadline.await(
+                    questions.size() == 1 ? writerOf(questions.get(0).id()).flush() : flush());
+            return questions;
+        } catch (RankCacheException e) {
+            if (!Redis.isRefusal(e)) {
+                throw e;
+            }
+            List<Question> questions = questions(kind, ids);
+            deadline.await(Futures.all(
+                    questions.stream()
+                            .collect(groupingBy(question -> sinks.get(indexOf(question.id()))))
+                            .entrySet()
+                            .stream()
+                            .map(some -> some.getKey().answer(some.getValue()))
+                            .toList()));
+            return questions;
         }
-        List<Question> questions =
-                ids.stream().map(id -> new Question(kind, id)).toList();
-        questions.forEach(question -> writerOf(question.id()).append(question));
-        deadline.await(questions.size() == 1 ? writerOf(questions.get(0).id()).flush() : flush());
+    }
+
+    private static List<Question> questions(Question.Kind kind, Collection<String> ids) {
+        List<Question> questions = new ArrayList<>(ids.size());
+        ids.forEach(id -> questions.add(new Question(kind, id)));
         return questions;
     }
 
@@ -63,6 +89,10 @@ final class Writers {
     }
 
     private BatchWriter<Entry> writerOf(String id) {
-        return writers.get(writers.size() == 1 ? 0 : Keys.shardNumber(id));
+        return writers.get(indexOf(id));
+    }
+
+    private int indexOf(String id) {
+        return writers.size() == 1 ? 0 : Keys.shardNumber(id);
     }
 }

@@ -9,6 +9,10 @@ local claim, lease_end = ARGV[3], whole(now + ARGV[5])
 
 local given_up = 0
 local expired = redis.call('ZRANGEBYSCORE', RUNNING, '-inf', '(' .. whole(now), 'WITHSCORES', 'LIMIT', 0, PER_CALL)
+if #expired > 0 then
+  -- A Redis that is out of memory refuses this. It refuses results too, so those tasks may well have succeeded.
+  redis.call('HSET', DATA, 'format', FORMAT)
+end
 for i = 1, #expired, 2 do
   local id = expired[i]
   if release(id) then

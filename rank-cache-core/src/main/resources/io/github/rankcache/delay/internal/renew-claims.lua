@@ -6,6 +6,8 @@
 local lease_end = whole(now + ARGV[1])
 for i = 2, #ARGV, 2 do
   if redis.call('HGET', DATA, 'c:' .. ARGV[i]) == ARGV[i + 1] then
+    -- Deleting first lets the script run on a Redis that is out of memory.
+    redis.call('ZREM', RUNNING, ARGV[i])
     redis.call('ZADD', RUNNING, lease_end, ARGV[i])
   end
 end

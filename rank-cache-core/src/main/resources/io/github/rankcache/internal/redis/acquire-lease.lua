@@ -13,6 +13,8 @@ end
 
 -- Starting from the time keeps tokens growing when Redis comes back empty.
 token = whole(math.max(micros, (redis.call('HGET', KEYS[1], 'token') or 0) + 1))
+-- Deleting first lets the script run on a Redis that is out of memory.
+redis.call('HDEL', KEYS[1], ARGV[1])
 redis.call('HSET', KEYS[1], 'format', 1, 'token', token, ARGV[1], ARGV[2] .. ' ' .. whole(now + ARGV[3]) .. ' ' .. token)
 
 -- Each grant clears away a few that dead nodes left.

@@ -7,9 +7,9 @@ local holder, token = string.match(redis.call('HGET', KEYS[1], ARGV[1]) or '', '
 if holder ~= ARGV[2] then
   return {0}
 end
-if ARGV[3] == '0' then
-  redis.call('HDEL', KEYS[1], ARGV[1])
-else
+-- Deleting first lets the script run on a Redis that is out of memory.
+redis.call('HDEL', KEYS[1], ARGV[1])
+if ARGV[3] ~= '0' then
   redis.call('HSET', KEYS[1], ARGV[1], holder .. ' ' .. whole(now_micros() / 1000 + ARGV[3]) .. ' ' .. token)
 end
 return {1}

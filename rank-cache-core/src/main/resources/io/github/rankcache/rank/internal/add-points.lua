@@ -1,6 +1,6 @@
 -- Adds one batch of points to their buckets and to every window that holds them, the one being built included.
--- KEYS: layout, writers; per generation: scopes; per scope: state, three keys per window, buckets
--- ARGV: version, writer, sequence, newest second, number of generations; per generation:
+-- KEYS: layout, writers, for a rebuild erased; per generation: scopes; per scope: state, three keys per window, buckets
+-- ARGV: version, writer, sequence, newest second, 1 for a rebuild, number of generations; per generation:
 --   mode, number of windows, (id, kind, from, to, kept from or half-life, overdue) each, number of scopes; per scope:
 --     name, number of runs, (second, count, (id, value) each) each, number of buckets, (name, from, to, expiry) each
 --   An id appears once in a run.
@@ -15,6 +15,9 @@ local newest = next_arg()
 if tonumber(newest) > tonumber(redis.call('HGET', KEYS[1], 'newest') or 0) then
   redis.call('HSET', KEYS[1], 'newest', newest)
 end
+
+local erased = next_arg() == '1' and next_key()
+erased = erased and redis.call('EXISTS', erased) == 1 and erased
 
 -- The runs within a span as one list of distinct ids, each weighed by its age if there is a half-life.
 local function gather(runs, mode, from, to, base, half_life)
@@ -62,8 +65,25 @@ local function read_runs()
   return runs
 end
 
+-- A rebuild leaves out what has been removed or cleared since its query.
+local function drop_erased(scope, runs)
+  local cleared = redis.call('SISMEMBER', erased, erasure(scope, '')) == 1
+  for _, run in ipairs(runs) do
+    local ids, values = {}, {}
+    for i, id in ipairs(run.ids) do
+      if not cleared and redis.call('SISMEMBER', erased, erasure(scope, id)) == 0 then
+        ids[#ids + 1], values[#values + 1] = id, run.values[i]
+      end
+    end
+    run.ids, run.values = ids, values
+  end
+end
+
 local function add_to_scope(scopes, mode, windows, fields)
   local state, scope, runs = next_key(), next_arg(), read_runs()
+  if erased then
+    drop_erased(scope, runs)
+  end
   local stored = redis.call('HMGET', state, unpack(fields))
   local is_new = not stored[1]
   local building, emptied = {}, {}

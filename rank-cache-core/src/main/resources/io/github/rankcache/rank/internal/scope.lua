@@ -22,6 +22,11 @@ local function next_window_keys()
   return {a = a, b = b, todo = todo}
 end
 
+-- The member of the erased set for an id of a scope, or with '' for all of it.
+local function erasure(scope, id)
+  return #scope .. ':' .. scope .. id
+end
+
 -- Marks a change to the list of a scope's keys, for callers who read that list and then act on it.
 local function touch(state)
   redis.call('HSET', state, 'rev', redis.call('HINCRBY', KEYS[1], 'changes', 1))

@@ -19,7 +19,7 @@ local function count(key, id, stored, ttl)
     return stored == NO_ROW and 0 or stored, 0
   elseif stored == NO_ROW then
     if ttl ~= '0' then
-      redis.call('SET', key, NO_ROW, 'PX', ttl)
+      redis.pcall('SET', key, NO_ROW, 'PX', ttl)
     end
     return 0, 0
   end
@@ -29,8 +29,8 @@ local function count(key, id, stored, ttl)
     stored = redis.call('HGET', KEYS[4], id) or stored
     unsynced = unsynced + claimed
   end
-  if ttl ~= '0' then
-    redis.call('SET', key, stored, 'PX', ttl)
+  -- A Redis that is out of memory caches nothing, and still answers.
+  if ttl ~= '0' and redis.pcall('SET', key, stored, 'PX', ttl).ok then
     redis.call('INCRBY', key, whole(unsynced))
   end
   return stored, unsynced

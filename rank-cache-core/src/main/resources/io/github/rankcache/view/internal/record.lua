@@ -55,7 +55,10 @@ local function write_shard()
     end
     if visitor ~= '' and unique then
       k = k + 1
-      redis.call('PFADD', KEYS[k], visitor)
+      -- Only beside a view, whose sync removes the estimate if the id has no row.
+      if views ~= 0 and not in_doubt then
+        redis.call('PFADD', KEYS[k], visitor)
+      end
     end
     if in_doubt then
       given_up = given_up + views

@@ -87,6 +87,50 @@ class BoardFaultsTest extends BoardTestBase {
     }
 
     @Test
+    void aFullRedisStillAnswersReads() {
+        TestRedis own = closing(TestRedis.start());
+        TestBoard node = closing(new TestBoard(own.connectionFactory(), settings, clock, windows("7d")))
+                .start();
+        node.board.add(1, 1);
+        node.ranks.flush();
+
+        own.masters().forEach(master -> master.call("CONFIG", "SET", "maxmemory", 1));
+        node.board.add(1, 1);
+        assertThat(node.top("7d")).containsExactly("1:1=1");
+
+        own.masters().forEach(master -> master.call("CONFIG", "SET", "maxmemory", 0));
+        eventually().untilAsserted(() -> assertThat(node.top("7d")).containsExactly("1:1=2"));
+    }
+
+    @Test
+    void aFullBufferRefusesAWriteBeforeTheCommitAndNotAfterIt() {
+        TestRedis own = closing(TestRedis.start());
+        TestBoard node = closing(new TestBoard(
+                        own.connectionFactory(),
+                        settings.withTimeout(Duration.ofSeconds(1)).withMaxBuffered(1),
+                        clock,
+                        windows("7d")))
+                .start();
+        own.stop();
+        node.board.add(1, 1);
+
+        closing(TestDatabase.H2.create()).transactions().executeWithoutResult(status -> {
+            assertThatThrownBy(() -> node.board.add(2, 2)).hasMessageContaining("max-buffered");
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void afterCommit() {
+                    node.board.add(3, 3);
+                }
+            });
+        });
+
+        own.restartEmpty();
+        eventually()
+                .ignoreExceptions()
+                .untilAsserted(() -> assertThat(node.top("7d")).containsExactly("1:3=3", "2:1=1"));
+    }
+
+    @Test
     void aWriteWhoseReplyIsLostCountsOnce() {
         TestRedis own = closing(TestRedis.start());
         FaultyProxy proxy = closing(FaultyProxy.to(own.port()));

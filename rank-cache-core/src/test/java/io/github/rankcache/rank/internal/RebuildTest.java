@@ -144,6 +144,98 @@ class RebuildTest extends BoardTestBase {
     }
 
     @Test
+    void aNodeWithAWrongQueryChangesNothingForTheOthers() {
+        Database database = comments(TestDatabase.H2);
+        insert(database, 1, "", 1, daysAgo(1));
+        insert(database, 1, "", 1, daysAgo(1));
+        TestBoard running = start(windows("7d").query(QUERY, database.dataSource()));
+        String layout = new BoardKeys(namespace, "hot").layout();
+        Object stored = redis.template().opsForHash().get(layout, "layout");
+
+        for (String wrong :
+                List.of("selec 1", QUERY.replace("created_at >= :since and created_at < :until", "created_at > ?"))) {
+            assertThatThrownBy(() -> start(windows("7d").score(Score.HIGHEST).query(wrong, database.dataSource())))
+                    .isInstanceOf(InvalidSettingException.class);
+        }
+
+        assertThat(redis.template().opsForHash().get(layout, "layout")).isEqualTo(stored);
+        assertThat(running.top("7d")).containsExactly("1:1=2");
+    }
+
+    @Test
+    void aChangeThatWasNeverBuiltCanBeRolledBack() {
+        try (TestBoard first = start("7d")) {
+            first.board.add(1, 2);
+            first.board.add(1, 3);
+        }
+        duringQuery = () -> {
+            throw new IllegalStateException("database down");
+        };
+        start(sourced("7d").score(Score.HIGHEST)).close();
+
+        assertThat(start("7d").top("7d")).containsExactly("1:1=5");
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.github.rankcache.testing.TestDatabase#all")
+    void aDateIsADayOfTheConfiguredZone(TestDatabase kind) {
+        Database database = closing(kind.create());
+        database.jdbc().execute("create table sale (id int, sold_on date)");
+        database.jdbc().execute("insert into sale values (1, '2026-03-10'), (2, '2026-03-09')");
+        settings = settings.withZone(ZoneId.of("America/New_York"));
+
+        TestBoard node = start(
+                windows("day, yesterday").query("select id, sold_on as event_time from sale", database.dataSource()));
+
+        assertThat(node.top("day")).containsExactly("1:1=1");
+        assertThat(node.top("yesterday")).containsExactly("1:2=1");
+    }
+
+    @Test
+    void whatIsErasedWhileARebuildLoadsStaysErased() {
+        TestBoard node = start(sourced("7d"));
+        events.addAll(List.of(
+                RankEvent.of(1, 1, daysAgo(1)),
+                RankEvent.of(2, 1, daysAgo(1)),
+                RankEvent.of(3, 1, daysAgo(1)),
+                new RankEvent("1", 1, daysAgo(1), "a"),
+                new RankEvent("1", 1, daysAgo(1), "b")));
+        duringQuery = () -> {
+            node.board.remove(1);
+            node.board.remove(2);
+            node.board.add(2, 5, daysAgo(2));
+            node.board.scope("a").clear();
+            node.ranks.flush();
+        };
+
+        node.ranks.rebuild("hot");
+
+        assertThat(node.top("7d")).containsExactly("1:2=5", "2:3=1");
+        assertThat(List.of(node.board.scope("a").size(), node.board.scope("b").size()))
+                .containsExactly(0L, 1L);
+        duringQuery = () -> {};
+        node.ranks.rebuild("hot");
+        assertThat(node.board.size()).isEqualTo(3);
+    }
+
+    @Test
+    void bufferedCallsOnEitherSideOfTheQueryAreToldApart() {
+        TestBoard rebuilding = start(sourced("7d"));
+        settings = settings.withFlushInterval(Duration.ofHours(1));
+        TestBoard buffering = start(sourced("7d"));
+        buffering.board.remove(2);
+        comment(buffering, 2, 1, daysAgo(3));
+        comment(buffering, 1, 1, daysAgo(3));
+
+        rebuilding.ranks.rebuild("hot");
+        long later = System.nanoTime() + 2_000_000;
+        eventually().until(() -> System.nanoTime() - later > 0);
+        comment(buffering, 1, 1, daysAgo(3));
+
+        assertThat(buffering.top("7d")).containsExactly("1:1=2", "2:2=1");
+    }
+
+    @Test
     void aRebuildSwapsInWholeAndKeepsWhatWasAddedMeanwhile() {
         TestBoard node = start(sourced("7d"));
         comment(node, 1, 2, daysAgo(2));

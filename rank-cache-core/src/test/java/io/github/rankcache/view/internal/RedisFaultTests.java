@@ -72,6 +72,36 @@ class RedisFaultTests {
     }
 
     @Test
+    void fullRedisStillCountsAndIsDrainedByTheTimedSync() {
+        Running node = site.start(site.inTable());
+        record(node, 1, 5);
+        flush(node);
+
+        redis.masters().forEach(master -> master.call("CONFIG", "SET", "maxmemory", 1));
+        record(node, 1, 1);
+        assertThat(node.views().count(1)).isEqualTo(1005);
+        site.start(site.inTable());
+        eventually().until(() -> site.stored(1) == 1005);
+
+        redis.masters().forEach(master -> master.call("CONFIG", "SET", "maxmemory", 0));
+        eventually().until(() -> node.views().count(1) == 1006);
+    }
+
+    @Test
+    void repeatedViewOfAMadeUpIdLeavesNoEstimate() {
+        Running node = site.start(site.inTable().oncePer(Duration.ofMinutes(30)).uniqueVisitors(true));
+
+        for (int visit = 0; visit < 2; visit++) {
+            node.views().record(901, "someone");
+            sync(node);
+        }
+
+        assertThat(redis.keys(site.settings.namespace()))
+                .anyMatch(key -> key.contains(":seen:"))
+                .noneMatch(key -> key.contains(":visitors:"));
+    }
+
+    @Test
     void fullBufferDropsAndCounts() {
         site.settings = site.settings.withMaxBuffered(10);
         redis.stop();

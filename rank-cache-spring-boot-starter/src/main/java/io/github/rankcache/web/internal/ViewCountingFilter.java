@@ -20,6 +20,7 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.RequestPath;
 import org.springframework.web.filter.OncePerRequestFilter;
+import org.springframework.web.util.ServletRequestPathUtils;
 
 /** Records a view once a request has succeeded. It never changes a response. */
 public final class ViewCountingFilter extends OncePerRequestFilter {
@@ -70,8 +71,7 @@ public final class ViewCountingFilter extends OncePerRequestFilter {
     private List<View> viewsOf(HttpServletRequest request) {
         List<View> views = new ArrayList<>();
         try {
-            PathContainer path = RequestPath.parse(request.getRequestURI(), request.getContextPath())
-                    .pathWithinApplication();
+            PathContainer path = pathOf(request);
             for (CountedPath counted : paths) {
                 String id = counted.hasMethodOf(request) ? counted.idOf(request, path) : null;
                 if (id != null && !isPrefetch(request)) {
@@ -82,6 +82,16 @@ public final class ViewCountingFilter extends OncePerRequestFilter {
             logger.debug("A request's path holds no valid id", notAnId);
         }
         return views;
+    }
+
+    /** Returns the path that Spring MVC matches, and leaves the request as it was. */
+    private static PathContainer pathOf(HttpServletRequest request) {
+        RequestPath cached = (RequestPath) request.getAttribute(ServletRequestPathUtils.PATH_ATTRIBUTE);
+        try {
+            return ServletRequestPathUtils.parseAndCache(request).pathWithinApplication();
+        } finally {
+            ServletRequestPathUtils.setParsedRequestPath(cached, request);
+        }
     }
 
     private static boolean isPrefetch(HttpServletRequest request) {
