@@ -41,6 +41,9 @@
             <testInclude>**/Host.java</testInclude>
             <testInclude>**/Contract.java</testInclude>
             <testInclude>**/ContractTests.java</testInclude>
+            <testInclude>**/Drill.java</testInclude>
+            <testInclude>**/Traffic.java</testInclude>
+            <testInclude>**/TopologyChangeTests.java</testInclude>
           </testIncludes>
         </configuration>
       </plugin>
@@ -48,7 +51,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <test>ContractTests$Redis6StandaloneJedis, ContractTests$ValkeyClusterLettuce</test>
+          <test>ContractTests$Redis6StandaloneJedis, ContractTests$ValkeyClusterLettuce, TopologyChangeTests#clusterFailover*</test>
           <failIfNoTests>true</failIfNoTests>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
         </configuration>

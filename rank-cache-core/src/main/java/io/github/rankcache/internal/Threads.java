@@ -25,7 +25,7 @@ public final class Threads {
         return pool;
     }
 
-    static ExecutorService unbounded(String name) {
+    public static ExecutorService unbounded(String name) {
         return new ThreadPoolExecutor(
                 0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), factory(name));
     }

@@ -5,7 +5,6 @@ import io.github.rankcache.RankCacheException;
 import io.github.rankcache.cache.CacheKey;
 import io.github.rankcache.internal.Activity;
 import io.github.rankcache.internal.Deadline;
-import io.github.rankcache.internal.Futures;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.redis.Leases;
 import java.time.Duration;
@@ -127,7 +126,7 @@ final class ChangePoller {
         } else {
             Instant latest = source.latestChange().orElse(since);
             if (latest.isAfter(since)) {
-                Futures.join(reloader.ask());
+                reloader.startOver();
                 since = latest;
             } else {
                 throw new RankCacheException(

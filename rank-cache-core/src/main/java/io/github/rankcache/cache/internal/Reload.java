@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.logging.Log;
@@ -64,11 +65,11 @@ final class Reload implements RowEncoder.Sink {
         this.lease = lease;
     }
 
-    LoadReport run(Rows source) {
+    LoadReport run(Consumer<RowEncoder.Sink> source) {
         long beganNanos = System.nanoTime();
         Instant began = node.clock().instant();
         generation = state.begin();
-        source.readAll(this);
+        source.accept(this);
         sendWave();
         awaitWave();
         Sweep sweep = new Sweep(node.redis(), keys, generation, state.slots(), this::step);

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Decides when a cache is reloaded, and sees that one node at a time does it. */
@@ -28,6 +29,9 @@ final class Reloader {
      * Nodes that start within this time of a reload share it. A later start may follow a migration, and loads again.
      */
     private static final Duration SHARED_START = Duration.ofMinutes(1);
+
+    /** Asking, however often, keeps the source busy for at most a fifth of the time, or until a minute has passed. */
+    private static final int REST_PER_RELOAD = 4;
 
     private final CacheDefinition definition;
     private final Node node;
@@ -47,6 +51,7 @@ final class Reloader {
 
     private volatile boolean prepared;
     private volatile boolean preloaded;
+    private volatile boolean seenLoaded;
     private volatile Duration backOff = Duration.ZERO;
 
     Reloader(CacheDefinition definition, Node node, Keys keys, CacheState state, Rows rows, LocalCopies local) {
@@ -82,15 +87,28 @@ final class Reloader {
         return state.askForReload().thenRun(() -> wake.run());
     }
 
+    /** Makes up for more changes than can be followed one by one. A cache that never fills itself is emptied. */
+    void startOver() {
+        if (fillsItself()) {
+            Futures.join(ask());
+        } else {
+            reload(nothing -> {});
+        }
+    }
+
     /** Reloads now, after any reload that is under way. */
     LoadReport reload() {
+        return reload(rows::readAll);
+    }
+
+    private LoadReport reload(Consumer<RowEncoder.Sink> source) {
         try {
             rows.prepare();
             while (true) {
                 Optional<Leases.Held> lease = node.leases().tryAcquire(keys.reloadLease());
                 if (lease.isPresent()) {
                     try (Leases.Held held = lease.get()) {
-                        return run(held);
+                        return run(held, source);
                     }
                 }
                 node.jobs().pause(WAIT_STEP);
@@ -155,7 +173,7 @@ final class Reloader {
         }
         try (Leases.Held held = lease.get()) {
             if (isDue(state.read())) {
-                run(held);
+                run(held, rows::readAll);
             }
             return true;
         }
@@ -173,7 +191,9 @@ final class Reloader {
                 && !loaded.finished().isBefore(startedAt.minus(SHARED_START))) {
             preloaded = true;
         }
-        if (!preloaded || snapshot.wanted() || (loaded == null && definition.preload() != Preload.NONE)) {
+        seenLoaded |= loaded != null;
+        boolean lost = loaded == null && (definition.preload() != Preload.NONE || (seenLoaded && fillsItself()));
+        if (!preloaded || lost || (snapshot.wanted() && !isResting(loaded))) {
             return true;
         }
         return definition
@@ -184,12 +204,25 @@ final class Reloader {
                         node.settings().zone());
     }
 
-    private LoadReport run(Leases.Held lease) {
+    private boolean isResting(CacheState.@Nullable Loaded last) {
+        if (last == null) {
+            return false;
+        }
+        Duration rested = Duration.between(last.finished(), node.clock().instant());
+        return !rested.isNegative()
+                && rested.compareTo(LONGEST_BACK_OFF) < 0
+                && rested.compareTo(
+                                Duration.between(last.began(), last.finished()).multipliedBy(REST_PER_RELOAD))
+                        < 0;
+    }
+
+    private LoadReport run(Leases.Held lease, Consumer<RowEncoder.Sink> source) {
         Reload reload = new Reload(definition, node, keys, state, lease);
         running = reload;
         try {
-            LoadReport report = reloads.run(() -> watch(reload, node.jobs().submit(() -> reload.run(rows))));
+            LoadReport report = reloads.run(() -> watch(reload, node.jobs().submit(() -> reload.run(source))));
             preloaded = true;
+            seenLoaded = true;
             stalls.set(0);
             return report;
         } finally {

@@ -1,7 +1,6 @@
 package io.github.rankcache.internal.redis;
 
 import io.github.rankcache.internal.Futures;
-import io.github.rankcache.internal.Threads;
 import io.lettuce.core.KeyValue;
 import io.lettuce.core.RedisFuture;
 import io.lettuce.core.ScriptOutputType;
@@ -9,38 +8,38 @@ import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.springframework.data.redis.connection.RedisConnection;
-import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /**
  * Uses the asynchronous side of the host's Lettuce connection. No thread of ours stands between a caller and the
  * socket, and commands in flight together are pipelined without the extra connection that Spring's pipelines open.
  */
 final class LettuceTransport implements Transport {
-    private final RedisConnectionFactory factory;
-    private final Executor connector = Threads.bounded("redis", 1);
-    private volatile @Nullable CompletableFuture<RedisConnection> connection;
+    private final LettuceLinks links;
 
-    LettuceTransport(RedisConnectionFactory factory) {
-        this.factory = factory;
+    LettuceTransport(LettuceConnectionFactory factory) {
+        this.links = new LettuceLinks(factory);
     }
 
     @Override
     public void send(Command command, CompletableFuture<Reply> reply) {
-        Futures.whenDone(connection(), open -> send(open, command, reply, false), reply::completeExceptionally);
+        Futures.whenDone(
+                links.current(), link -> send(link.commands(), command, reply, false), reply::completeExceptionally);
     }
 
     private static void send(
-            RedisConnection open, Command command, CompletableFuture<Reply> reply, boolean withSource) {
+            RedisClusterAsyncCommands<byte[], byte[]> redis,
+            Command command,
+            CompletableFuture<Reply> reply,
+            boolean withSource) {
         if (reply.isDone()) {
             return;
         }
         try {
-            RedisClusterAsyncCommands<byte[], byte[]> redis = commands(open);
+
             byte[][] keys = command.keys.toArray(byte[][]::new);
             Script script = command.script;
             if (script == null) {
@@ -53,7 +52,7 @@ final class LettuceTransport implements Transport {
                     : redis.evalsha(script.sha, ScriptOutputType.MULTI, keys, args);
             follow(sent, reply, Reply::new, failure -> {
                 if (!withSource && Failures.isUnknownScript(failure)) {
-                    send(open, command, reply, true);
+                    send(redis, command, reply, true);
                 } else {
                     reply.completeExceptionally(failure);
                 }
@@ -76,42 +75,18 @@ final class LettuceTransport implements Transport {
         return new Reply(values);
     }
 
-    @SuppressWarnings("unchecked") // Spring's connections always use the byte array codec
-    private static RedisClusterAsyncCommands<byte[], byte[]> commands(RedisConnection open) {
-        return (RedisClusterAsyncCommands<byte[], byte[]>) open.getNativeConnection();
-    }
-
     @Override
     public CompletableFuture<?> connect() {
-        return connection();
-    }
-
-    private CompletableFuture<RedisConnection> connection() {
-        CompletableFuture<RedisConnection> current = connection;
-        return current != null ? current : openOnce();
-    }
-
-    private synchronized CompletableFuture<RedisConnection> openOnce() {
-        CompletableFuture<RedisConnection> current = connection;
-        if (current == null) {
-            current = CompletableFuture.supplyAsync(this::open, connector);
-            connection = current;
-        }
-        return current;
-    }
-
-    private RedisConnection open() {
-        RedisConnection open = factory.getConnection();
-        commands(open); // a factory that shares no connection connects only now
-        return open;
+        return links.current();
     }
 
     @Override
-    public synchronized void release() {
-        CompletableFuture<RedisConnection> current = connection;
-        if (current != null && current.isDone()) {
-            connection = null;
-            Futures.whenDone(current, open -> connector.execute(open::close), failure -> {});
-        }
+    public void reconnect() {
+        links.reconnect();
+    }
+
+    @Override
+    public void release() {
+        links.release();
     }
 }

@@ -6,6 +6,7 @@ import io.github.rankcache.internal.Deadline;
 import io.github.rankcache.internal.Futures;
 import io.github.rankcache.internal.Timer;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -37,7 +38,8 @@ public final class Redis {
             ClassUtils.isPresent("io.lettuce.core.RedisClient", Redis.class.getClassLoader());
     private static final boolean JEDIS =
             ClassUtils.isPresent("redis.clients.jedis.Jedis", Redis.class.getClassLoader());
-    private static final Duration PROBE_PAUSE = Duration.ofMillis(200);
+    private static final Duration FIRST_PROBE_PAUSE = Duration.ofMillis(100);
+    private static final Duration LONGEST_PROBE_PAUSE = Duration.ofSeconds(1);
 
     private final RedisConnectionFactory factory;
     private final Transport transport;
@@ -62,8 +64,8 @@ public final class Redis {
 
     public Redis(RedisConnectionFactory factory, Duration timeout, Timer timer) {
         this.factory = factory;
-        this.transport = LETTUCE && factory instanceof LettuceConnectionFactory
-                ? new LettuceTransport(factory)
+        this.transport = LETTUCE && factory instanceof LettuceConnectionFactory lettuce
+                ? new LettuceTransport(lettuce)
                 : new BlockingTransport(
                         factory,
                         JEDIS && factory instanceof JedisConnectionFactory jedis && jedis.isRedisClusterAware());
@@ -190,12 +192,12 @@ public final class Redis {
                     + "). Writes stay buffered and reads fall back until it returns.");
             Command probe = new Command(null);
             probe.keys.add(command.keys.get(0));
-            probe(begun, probe);
+            probe(begun, probe, FIRST_PROBE_PAUSE);
         }
         return new AwayException(failure);
     }
 
-    private void probe(Outage current, Command probe) {
+    private void probe(Outage current, Command probe, Duration pause) {
         Consumer<Reply> back = reply -> {
             if (outage.compareAndSet(current, null)) {
                 log.info("Redis is back");
@@ -207,10 +209,10 @@ public final class Redis {
                 back.accept(new Reply(List.of()));
                 return;
             }
-            transport.release();
-            timer.after(PROBE_PAUSE, () -> {
+            timer.after(pause, () -> {
                 if (current.equals(outage.get())) {
-                    probe(current, probe);
+                    transport.reconnect();
+                    probe(current, probe, Collections.min(List.of(pause.multipliedBy(2), LONGEST_PROBE_PAUSE)));
                 }
             });
         });

@@ -12,6 +12,9 @@ interface Transport {
 
     CompletableFuture<?> connect();
 
+    /** Tries another way to Redis, which has stopped answering. A driver that does so unaided needs nothing here. */
+    default void reconnect() {}
+
     /** Gives back any connection that it holds. The next command takes a new one. */
     void release();
 }

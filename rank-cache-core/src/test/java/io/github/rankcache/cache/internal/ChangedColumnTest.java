@@ -91,6 +91,18 @@ class ChangedColumnTest extends CacheTestBase {
     }
 
     @Test
+    void bulkChangeEmptiesACacheThatIsNotPreloaded() {
+        Running node = start(polled(TestDatabase.H2).preload(Preload.NONE));
+        assertThat(node.title(1)).isEqualTo("v1");
+        awaitPolls(node);
+
+        sql("insert into post select x + 2, 'bulk', timestamp '2020-01-01 13:00:00' from system_range(1, 100001)");
+
+        eventually().until(() -> node.reloads() == 1);
+        assertThat(dataKeys()).isEmpty();
+    }
+
+    @Test
     void cacheThatIsNotPreloadedOnlyDropsChangedKeys() {
         Running node = start(polled(TestDatabase.H2).preload(Preload.NONE));
         assertThat(node.title(1)).isEqualTo("v1");

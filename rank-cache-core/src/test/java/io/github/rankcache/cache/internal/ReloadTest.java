@@ -100,6 +100,50 @@ class ReloadTest extends CacheTestBase {
     }
 
     @Test
+    void reloadThatOutlivesRedisDataCannotUndoARefresh() {
+        posts(TestDatabase.H2, 2);
+        Gate gate = new Gate();
+        Running node = start(postQuery().preload(Preload.NONE).valueHandler(HostBean.of(gate)));
+        gate.holdAt(2);
+        CompletableFuture<LoadReport> paused = async(node::reload);
+        gate.awaitReached();
+
+        template().delete(redis.keys(namespace + ":cache"));
+        retitle(1, "v2");
+        node.posts().refresh(1);
+        gate.open();
+
+        assertThatThrownBy(paused::join).hasCauseInstanceOf(RankCacheException.class);
+        assertThat(node.title(1)).isEqualTo("v2");
+    }
+
+    @Test
+    void cacheWithAScheduleButNoPreloadIsReloadedWhenRedisLosesIt() {
+        Running node = start(handler(() -> Stream.of(new Post(1, "v1")))
+                .preload(Preload.NONE)
+                .reload("10m"));
+        node.reload();
+
+        template().delete(redis.keys(namespace + ":cache"));
+
+        eventually().until(() -> dataKeys().size() == 1);
+    }
+
+    @Test
+    void reloadsThatRefreshAsksForLeaveTheSourceARest() {
+        Running node = start(handler(() -> {
+            clock.advance(Duration.ofSeconds(5));
+            return Stream.of(new Post(1, "v1"));
+        }));
+
+        node.posts().refresh(1);
+        eventually().during(Duration.ofMillis(300)).until(() -> node.reloads() == 1);
+
+        clock.advance(Duration.ofSeconds(20));
+        eventually().until(() -> node.reloads() == 2);
+    }
+
+    @Test
     void reloadThatLostItsLeaseCannotUndoALaterOne() {
         posts(TestDatabase.H2, 2);
         Gate gate = new Gate();

@@ -4,6 +4,7 @@ import static io.github.rankcache.localredis.Machine.LOOPBACK;
 import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rankcache.localredis.LocalRedis;
 import io.github.rankcache.stacks.Traffic.Read;
 import io.github.rankcache.testing.RedisNode;
 import io.github.rankcache.testing.RedisStack;
@@ -11,6 +12,7 @@ import io.github.rankcache.testing.RedisStack.Driver;
 import io.github.rankcache.testing.RedisStack.Topology;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -23,7 +25,18 @@ class TopologyChangeTests extends Drill {
     void sentinelFailoverKeepsEveryTotal(Driver driver) {
         open(RedisStack.configured().with(Topology.SENTINEL).with(driver));
 
-        failOver(redis.nodes().get(0), redis.nodes().get(1), blog.start(), blog.start());
+        failOver(redis.nodes().get(0), redis.nodes().get(1), LocalRedis::close, blog.start(), blog.start());
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void masterThatHangsIsLeftForTheOneThatSentinelChose(Driver driver) {
+        open(RedisStack.configured().with(Topology.SENTINEL).with(driver));
+        failOver(
+                redis.nodes().get(0),
+                redis.nodes().get(1),
+                server -> server.process().pause(),
+                blog.start());
     }
 
     @ParameterizedTest
@@ -33,7 +46,7 @@ class TopologyChangeTests extends Drill {
         RedisNode master = redis.nodes().get(0);
         RedisNode replica = redis.addReplicaOf(master);
 
-        failOver(master, replica, blog.start(), blog.start());
+        failOver(master, replica, LocalRedis::close, blog.start(), blog.start());
     }
 
     @ParameterizedTest
@@ -55,13 +68,13 @@ class TopologyChangeTests extends Drill {
     }
 
     /** The replica is let catch up first: what Redis itself loses in a failover is not ours to keep. */
-    private void failOver(RedisNode master, RedisNode replica, Host... hosts) {
+    private void failOver(RedisNode master, RedisNode replica, Consumer<LocalRedis> fault, Host... hosts) {
         Traffic traffic = trafficThrough(hosts);
         assertThat(master.keys(blog.namespace)).isNotEmpty();
 
         master.call("CLIENT", "PAUSE", 60_000, "WRITE");
         eventually().until(() -> replica.info("master_repl_offset").equals(master.info("master_repl_offset")));
-        master.server().close();
+        fault.accept(master.server());
         eventually().until(replica::isMaster);
         traffic.awaitRecovery();
 

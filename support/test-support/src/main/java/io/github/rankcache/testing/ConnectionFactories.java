@@ -19,7 +19,7 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 /** Makes started connection factories for one driver, and closes them together. */
 final class ConnectionFactories {
 
-    /** One set of threads for the JVM. The short delay spares each fault test Lettuce's back-off. */
+    /** One set of threads for the JVM. The short delay spares the tests' own commands Lettuce's back-off. */
     private static final ClientResources LETTUCE_THREADS = ClientResources.builder()
             .reconnectDelay(Delay.constant(Duration.ofMillis(50)))
             .build();
