@@ -243,7 +243,20 @@
       </build>
     </profile>
     <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>rank-cache-benchmarks</module>
+      </modules>
+      <properties>
+        <skipTests>true</skipTests>
+      </properties>
+    </profile>
+    <profile>
       <id>full</id>
+      <modules>
+        <!-- Compiled and linted, not run. -->
+        <module>rank-cache-benchmarks</module>
+      </modules>
       <properties>
         <excludedGroups>soak</excludedGroups>
       </properties>

@@ -1,0 +1,99 @@
+package io.github.rankcache.benchmarks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.rankcache.cache.PreloadRegistry;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.redisson.api.BatchOptions;
+import org.redisson.api.RBatch;
+import org.redisson.api.RedissonClient;
+import org.redisson.codec.TypedJsonJackson3Codec;
+import org.springframework.data.redis.core.StringRedisTemplate;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Filling an empty Redis with rows as JSON, each with a TTL. */
+final class PreloadWork {
+    private static final int ROWS = 200_000;
+    private static final int FEW_ROWS = 10_000;
+    private static final Duration TTL = Duration.ofDays(1);
+    private static final String PREFIX = "post:";
+    private static final JsonMapper JSON = new JsonMapper();
+
+    private PreloadWork() {}
+
+    static Stream<Work> all() {
+        return Stream.of(
+                work("preload", "Preload of 200,000 rows", ROWS, PreloadWork::ours),
+                work("preload-redisson", "Redisson `RBatch` of 1,000 rows", ROWS, PreloadWork::redisson),
+                work("preload-rows", "DEL and SET per row", FEW_ROWS, PreloadWork::rowByRow));
+    }
+
+    private static Work work(String name, String label, int rows, Function<Bench, Runnable> setUp) {
+        return new Work(name, label, 1, 1, rows, bench -> {
+            Runnable load = setUp.apply(bench);
+            return new Work.Job() {
+                @Override
+                public void reset() {
+                    bench.flushAll();
+                }
+
+                @Override
+                public Object call(int id) {
+                    load.run();
+                    return load;
+                }
+
+                @Override
+                public void check(long calls) {
+                    List<String> stored = bench.template()
+                            .opsForValue()
+                            .multiGet(IntStream.range(0, rows)
+                                    .mapToObj(id -> PREFIX + id)
+                                    .toList());
+                    assertThat(stored.stream()
+                                    .map(json -> JSON.readValue(json, Post.class))
+                                    .toList())
+                            .isEqualTo(Post.first(rows).toList());
+                }
+            };
+        });
+    }
+
+    private static Runnable ours(Bench bench) {
+        PreloadRegistry caches = CacheWork.withPosts(bench, ROWS)
+                .start(
+                        CacheWork.CACHE,
+                        "rankcache.caches.post.prefix=" + PREFIX,
+                        "rankcache.caches.post.preload=none",
+                        "rankcache.caches.post.ttl=24h",
+                        "rankcache.caches.post.reload=12h")
+                .getBean(PreloadRegistry.class);
+        return () -> caches.reload("post");
+    }
+
+    private static Runnable redisson(Bench bench) {
+        RedissonClient redisson = bench.redisson();
+        TypedJsonJackson3Codec codec = new TypedJsonJackson3Codec(Post.class);
+        return () -> {
+            for (int first = 0; first < ROWS; first += ViewWork.PIPELINE) {
+                RBatch batch = redisson.createBatch(BatchOptions.defaults().skipResult());
+                IntStream.range(first, first + ViewWork.PIPELINE).forEach(id -> {
+                    var unused = batch.getBucket(PREFIX + id, codec).setAsync(Post.of(id), TTL);
+                });
+                batch.execute();
+            }
+        };
+    }
+
+    private static Runnable rowByRow(Bench bench) {
+        StringRedisTemplate template = bench.template();
+        return () -> Post.first(FEW_ROWS).forEach(post -> {
+            template.delete(PREFIX + post.id());
+            template.opsForValue().set(PREFIX + post.id(), JSON.writeValueAsString(post), TTL);
+        });
+    }
+}
