@@ -1,13 +1,13 @@
 package io.github.rankcache.benchmarks;
 
-import com.alicp.jetcache.support.DecoderMap;
-import com.alicp.jetcache.anno.SerialPolicy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.alicp.jetcache.Cache;
 import com.alicp.jetcache.MultiLevelCacheBuilder;
+import com.alicp.jetcache.anno.SerialPolicy;
 import com.alicp.jetcache.embedded.CaffeineCacheBuilder;
 import com.alicp.jetcache.redis.lettuce.RedisLettuceCacheBuilder;
+import com.alicp.jetcache.support.DecoderMap;
 import com.alicp.jetcache.support.Fastjson2KeyConvertor;
 import com.alicp.jetcache.support.Fastjson2ValueDecoder;
 import com.alicp.jetcache.support.Fastjson2ValueEncoder;
@@ -103,7 +103,7 @@ final class CacheWork {
 
     private static Cache<Long, Post> remote(Bench bench) {
         DecoderMap.defaultInstance().register(SerialPolicy.IDENTITY_NUMBER_FASTJSON2, Fastjson2ValueDecoder.INSTANCE);
-RedisClient client = bench.closing(RedisClient.create("redis://127.0.0.1:" + bench.port));
+        RedisClient client = bench.closing(RedisClient.create("redis://127.0.0.1:" + bench.port));
         return RedisLettuceCacheBuilder.createRedisLettuceCacheBuilder()
                 .redisClient(client)
                 .keyPrefix("post:")

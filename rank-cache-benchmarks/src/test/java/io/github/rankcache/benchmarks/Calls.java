@@ -51,7 +51,7 @@ public class Calls {
 
     @Benchmark
     @BenchmarkMode(Mode.SampleTime)
-    @Warmup(iterations = 1, time = 6)
+    @Warmup(iterations = 1, time = 12)
     @Measurement(iterations = 3, time = 1)
     public Object waiting() {
         calls.increment();
@@ -60,7 +60,7 @@ public class Calls {
 
     @Benchmark
     @BenchmarkMode(Mode.SingleShotTime)
-    @Warmup(iterations = 4)
+    @Warmup(iterations = 8)
     @Measurement(iterations = 4)
     public int burst() {
         int answers = IntStream.range(0, work.threads())

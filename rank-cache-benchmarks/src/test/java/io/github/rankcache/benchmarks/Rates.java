@@ -54,7 +54,11 @@ final class Rates {
                         .forks(1)
                         .shouldFailOnError(true)
                         .verbosity(VerboseMode.SILENT)
-                        .jvmArgsAppend("-Xms2g", "-Xmx2g", "-D" + Bench.PORT + "=" + Integer.getInteger(Bench.PORT))
+                        .jvmArgsAppend(
+                                "-Xms1g",
+                                "-Xmx1g",
+                                "-XX:+AlwaysPreTouch",
+                                "-D" + Bench.PORT + "=" + Integer.getInteger(Bench.PORT))
                         .build())
                 .runSingle()
                 .getPrimaryResult()

@@ -2,11 +2,13 @@ package io.github.rankcache.internal;
 
 import io.github.rankcache.RankCacheException;
 import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Small helpers around {@link CompletableFuture}. */
@@ -44,6 +46,13 @@ public final class Futures {
         } catch (CompletionException e) {
             throw forCaller(e);
         }
+    }
+
+    /** Starts work on each item, and returns one future for it all: that of the item itself if it is alone. */
+    public static <T> CompletableFuture<Void> each(List<T> items, Function<T, CompletableFuture<Void>> work) {
+        return items.size() == 1
+                ? work.apply(items.get(0))
+                : all(items.stream().map(work).toList());
     }
 
     public static CompletableFuture<Void> all(Collection<? extends CompletableFuture<?>> futures) {

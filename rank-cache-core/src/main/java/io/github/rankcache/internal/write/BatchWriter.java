@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 public final class BatchWriter<E> {
     private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
 
+    /** Up to this length of the queue, callers share a wait although it may take one of them a batch longer. */
+    private static final int SHORT_QUEUE = 500;
+
     private final String id = UUID.randomUUID().toString();
     private final WriteBuffer buffer;
     private final Redis redis;
@@ -49,7 +52,18 @@ public final class BatchWriter<E> {
     private boolean sending;
     private boolean drainWanted;
 
-    private record Waiter(long position, CompletableFuture<Void> done) {}
+    /** All who wait for the queue up to one position. Sharing a future lets those who wake help to wake the rest. */
+    private static final class Waiter {
+        final CompletableFuture<Void> done = new CompletableFuture<>();
+        /** The latest batch when the first of them came. */
+        final long since;
+
+        long position;
+
+        Waiter(long since) {
+            this.since = since;
+        }
+    }
 
     BatchWriter(WriteBuffer buffer, Redis redis, Sink<E> sink, Activity flushes, FailureLog failures) {
         this.buffer = buffer;
@@ -144,11 +158,12 @@ public final class BatchWriter<E> {
             return DONE;
         }
         Waiter last = waiters.peekLast();
-        if (last == null || last.position() != queued) {
-            last = new Waiter(queued, new CompletableFuture<>());
+        if (last == null || (last.position != queued && (last.since != sequence || queue.size() > SHORT_QUEUE))) {
+            last = new Waiter(sequence);
             waiters.add(last);
         }
-        return last.done();
+        last.position = queued;
+        return last.done;
     }
 
     private void sendIfIdle() {
@@ -161,10 +176,12 @@ public final class BatchWriter<E> {
             Futures.whenDone(
                     sent,
                     reply -> {
-                        acknowledge(batch, began);
+                        List<Waiter> served = acknowledge(batch, began);
+                        // Redis works on the next batch while these callers are woken.
                         if (!ended) {
                             sendIfIdle();
                         }
+                        served.forEach(waiter -> waiter.done.complete(null));
                     },
                     this::fail);
             if (!ended || sent.isCompletedExceptionally()) {
@@ -199,31 +216,29 @@ public final class BatchWriter<E> {
         return new Batch<>(id, ++sequence, Collections.unmodifiableList(entries));
     }
 
-    private void acknowledge(Batch<E> batch, long began) {
+    private List<Waiter> acknowledge(Batch<E> batch, long began) {
         int size = batch.entries().size();
         flushes.succeeded(began);
         failures.succeeded();
         unacknowledged.addAndGet(-size);
         buffer.free(size);
-        List<Waiter> served;
         synchronized (this) {
             current = null;
             acknowledged += size;
-            served = endSending(acknowledged);
+            return endSending(acknowledged);
         }
-        served.forEach(waiter -> waiter.done().complete(null));
     }
 
     private void fail(Throwable failure) {
         flushes.failed(failure);
         failures.failed(failure);
-        endSending(Long.MAX_VALUE).forEach(waiter -> waiter.done().completeExceptionally(failure));
+        endSending(Long.MAX_VALUE).forEach(waiter -> waiter.done.completeExceptionally(failure));
     }
 
     private synchronized List<Waiter> endSending(long upTo) {
         sending = false;
         List<Waiter> ended = new ArrayList<>();
-        while (!waiters.isEmpty() && waiters.element().position() <= upTo) {
+        while (!waiters.isEmpty() && waiters.element().position <= upTo) {
             ended.add(waiters.remove());
         }
         return ended;

@@ -1,6 +1,8 @@
 package io.github.rankcache.internal.write;
 
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,7 @@ final class Stripes<E> {
 
     private final Sink<E> sink;
     private final Runnable onNewEntry;
+    private final Comparator<E> byGroup;
 
     private static final class Stripe<E> {
         Map<E, E> entries = new HashMap<>();
@@ -25,12 +28,12 @@ final class Stripes<E> {
     Stripes(Sink<E> sink, Runnable onNewEntry) {
         this.sink = sink;
         this.onNewEntry = onNewEntry;
+        this.byGroup = Comparator.comparingInt(sink::group);
     }
 
     /** Merges the entry into an equal one, or else keeps it if {@code hasRoom} agrees. */
     boolean add(E entry, BooleanSupplier hasRoom) {
-        // The top bits pick the stripe, which leaves the low ones to its map.
-        int index = (entry.hashCode() * 0x9E3779B9) >>> 26;
+        int index = sink.group(entry) & (Long.SIZE - 1);
         Stripe<E> stripe = stripes.get(index);
         synchronized (stripe) {
             E earlier = stripe.entries.get(entry);
@@ -62,7 +65,10 @@ final class Stripes<E> {
                 stripe.entries = new HashMap<>();
                 occupied.getAndAdd(-Long.lowestOneBit(bits));
             }
-            target.addAll(taken.keySet());
+            List<E> leaving = new ArrayList<>(taken.keySet());
+            leaving.forEach(sink::leaving);
+            leaving.sort(byGroup);
+            target.addAll(leaving);
             moved += taken.size();
         }
         return moved;

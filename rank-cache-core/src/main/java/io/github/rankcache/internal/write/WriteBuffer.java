@@ -115,7 +115,7 @@ public final class WriteBuffer {
     /** Sends everything, and says so if some of it is about to be lost. */
     public void flushAtShutdown() {
         try {
-            Futures.join(Futures.all(writers.stream().map(BatchWriter::flush).toList()));
+            Futures.join(Futures.each(writers, BatchWriter::flush));
         } catch (RankCacheException e) {
             log.warn("Shutting down with " + size() + " unsent writes: " + e.getMessage());
         }

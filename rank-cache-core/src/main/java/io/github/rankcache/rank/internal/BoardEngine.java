@@ -6,12 +6,14 @@ import io.github.rankcache.internal.AfterCommit;
 import io.github.rankcache.internal.Deadline;
 import io.github.rankcache.internal.FailureLog;
 import io.github.rankcache.internal.Futures;
+import io.github.rankcache.internal.Ids;
 import io.github.rankcache.internal.InvalidSettingException;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.Part;
 import io.github.rankcache.internal.Reading;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.write.BatchWriter;
+import io.github.rankcache.internal.write.Shortcuts;
 import io.github.rankcache.rank.Board;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -41,6 +43,7 @@ final class BoardEngine implements Part {
     private final @Nullable Rebuilder rebuilder;
     private final Activity rebuilds;
     private final Activity rollovers;
+    private final Shortcuts<Write.Points> shortcuts = new Shortcuts<>();
     private final LongAdder dropped = new LongAdder();
 
     BoardEngine(Node node, BoardDefinition definition, Duration settleTime) {
@@ -101,11 +104,19 @@ final class BoardEngine implements Part {
     }
 
     /** Takes points, which are {@code backdated} if they are for a time that a rebuild may already have passed. */
-    void add(Write.Points points, boolean backdated) {
-        if (AfterCommit.inTransaction()) {
-            afterCommit(() -> writer.force(points.keptApart()));
-        } else if (!writer.add(backdated ? points.keptApart() : points)) {
+    void add(String scope, Object id, long second, double points, boolean backdated) {
+        boolean inTransaction = AfterCommit.inTransaction();
+        Write.Points waiting = inTransaction || backdated ? null : shortcuts.find(id);
+        if (waiting != null && waiting.tryAdd(scope, second, points)) {
+            return;
+        }
+        Write.Points write = new Write.Points(scope, Ids.text(id), second, points, false);
+        if (inTransaction) {
+            afterCommit(() -> writer.force(write.keptApart()));
+        } else if (!writer.add(backdated ? write.keptApart() : write)) {
             throw full();
+        } else if (!backdated && write.isOpen()) {
+            shortcuts.remember(id, write);
         }
     }
 
@@ -133,6 +144,10 @@ final class BoardEngine implements Part {
         dropped.increment();
         return new RankCacheException("Board " + name() + " cannot take the write: rankcache.max-buffered ("
                 + node.settings().maxBuffered() + ") entries are waiting for Redis");
+    }
+
+    boolean hasUnsent() {
+        return writer.size() > 0;
     }
 
     CompletableFuture<Void> flush() {

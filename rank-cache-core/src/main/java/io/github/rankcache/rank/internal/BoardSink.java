@@ -29,6 +29,11 @@ record BoardSink(Node node, Layouts layouts, BoardKeys keys) implements Sink<Wri
     }
 
     @Override
+    public void leaving(Write write) {
+        ((Write.Points) write).close();
+    }
+
+    @Override
     public void merge(Write earlier, Write later) {
         ((Write.Points) earlier).absorb((Write.Points) later);
     }

@@ -81,8 +81,8 @@ public final class Boards implements Feature {
 
         @Override
         public void flush() {
-            Futures.join(
-                    Futures.all(boards.values().stream().map(BoardEngine::flush).toList()));
+            Futures.join(Futures.each(
+                    boards.values().stream().filter(BoardEngine::hasUnsent).toList(), BoardEngine::flush));
         }
 
         @Override

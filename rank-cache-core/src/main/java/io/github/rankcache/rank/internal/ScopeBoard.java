@@ -16,7 +16,7 @@ final class ScopeBoard extends WindowRanking implements Board {
 
     @Override
     public void add(Object id, double points) {
-        board.add(points(id, points, Math.floorDiv(board.node.clock().millis(), 1000)), false);
+        board.add(scope, id, Math.floorDiv(board.node.clock().millis(), 1000), Write.Points.checked(points), false);
     }
 
     @Override
@@ -29,11 +29,8 @@ final class ScopeBoard extends WindowRanking implements Board {
             throw new IllegalArgumentException("The time " + at + " is more than 5 minutes after now, " + now
                     + ". Check the zone that it was read in.");
         }
-        board.add(points(id, points, at.getEpochSecond()), at.getEpochSecond() < now.getEpochSecond());
-    }
-
-    private Write.Points points(Object id, double points, long second) {
-        return new Write.Points(scope, Ids.text(id), second, Write.Points.checked(points), false);
+        long second = at.getEpochSecond();
+        board.add(scope, id, second, Write.Points.checked(points), second < now.getEpochSecond());
     }
 
     @Override

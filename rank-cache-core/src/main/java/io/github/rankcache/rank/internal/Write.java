@@ -22,6 +22,7 @@ sealed interface Write {
         private double sum;
         private double highest;
         private double lowest;
+        private boolean open = true;
 
         Points(String scope, String id, long second, double points, boolean fromViews) {
             this.scope = scope;
@@ -48,10 +49,33 @@ sealed interface Write {
             return this;
         }
 
-        void absorb(Points later) {
-            sum = Score.round(sum + later.sum);
-            highest = Math.max(highest, later.highest);
-            lowest = Math.min(lowest, later.lowest);
+        /** Merges points that nothing has been merged into. */
+        synchronized void absorb(Points later) {
+            later.open = false;
+            include(later.sum);
+        }
+
+        /** Merges more points of this id, unless they belong elsewhere or come too late. */
+        synchronized boolean tryAdd(String toScope, long atSecond, double points) {
+            if (!open || second != atSecond || !scope.equals(toScope)) {
+                return false;
+            }
+            include(Score.round(points));
+            return true;
+        }
+
+        private void include(double points) {
+            sum = Score.round(sum + points);
+            highest = Math.max(highest, points);
+            lowest = Math.min(lowest, points);
+        }
+
+        synchronized boolean isOpen() {
+            return open;
+        }
+
+        synchronized void close() {
+            open = false;
         }
 
         double stored(Score score) {

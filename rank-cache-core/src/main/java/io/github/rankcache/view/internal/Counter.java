@@ -8,6 +8,7 @@ import io.github.rankcache.internal.Ids;
 import io.github.rankcache.internal.Jobs;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.Part;
+import io.github.rankcache.internal.write.Shortcuts;
 import io.github.rankcache.view.Views;
 import io.github.rankcache.view.internal.Entry.Question;
 import java.time.Duration;
@@ -40,6 +41,7 @@ final class Counter implements Views {
     private final Writers writers;
     private final VisitorHash hash;
     private final boolean feedsBoards;
+    private final Shortcuts<Entry.Tally> shortcuts = new Shortcuts<>();
     private volatile Jobs.@Nullable Job syncJob;
 
     Counter(Setup setup, @Nullable Store store, PointSink points) {
@@ -61,23 +63,29 @@ final class Counter implements Views {
 
     @Override
     public void record(Object id, @Nullable String visitor) {
+        Duration oncePer = setup.definition().oncePer();
+        String who = oncePer != null || setup.definition().uniqueVisitors() ? visitor : null;
+        boolean anonymous = who == null || who.isEmpty();
+        long at = feedsBoards || (oncePer != null && !anonymous) ? node.clock().millis() : 0;
+        Entry.Tally waiting = anonymous ? shortcuts.find(id) : null;
+        if (waiting == null || !waiting.tryAdd(at)) {
+            buffer(id, who == null || anonymous ? "" : hash.of(who), at);
+        }
+    }
+
+    private void buffer(Object id, String visitorHash, long at) {
         String canonical = canonical(id);
+        Duration oncePer = setup.definition().oncePer();
         if (canonical == null) {
             setup.figures().noRow.increment();
-            return;
-        }
-        String hashed = "";
-        if (visitor != null && !visitor.isEmpty()) {
-            Duration oncePer = setup.definition().oncePer();
-            if (oncePer != null) {
-                writers.add(new Entry.Visits(
-                        canonical, hash.of(visitor), node.clock().millis(), oncePer.toMillis()));
-                return;
+        } else if (oncePer != null && !visitorHash.isEmpty()) {
+            writers.add(new Entry.Visits(canonical, visitorHash, at, oncePer.toMillis()));
+        } else {
+            Entry.Tally tally = new Entry.Tally(canonical, visitorHash, at);
+            if (writers.add(tally) && visitorHash.isEmpty() && tally.isOpen()) {
+                shortcuts.remember(id, tally);
             }
-            hashed = setup.definition().uniqueVisitors() ? hash.of(visitor) : "";
         }
-        writers.add(
-                new Entry.Tally(canonical, hashed, feedsBoards ? node.clock().millis() : 0));
     }
 
     /** Returns the store's spelling of an id, or null if no row can have it. */

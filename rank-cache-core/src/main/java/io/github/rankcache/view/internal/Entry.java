@@ -1,7 +1,7 @@
 package io.github.rankcache.view.internal;
 
 import java.util.Arrays;
-import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 
 /** What a counter's writer buffers: views, and the questions that ride with them. */
 sealed interface Entry {
@@ -18,13 +18,19 @@ sealed interface Entry {
     /** Views that all count. Those of one minute merge, since no board has a shorter bucket. */
     final class Tally implements Write {
         private static final long MINUTE = 60_000;
+        private static final AtomicLongFieldUpdater<Tally> COUNTED =
+                AtomicLongFieldUpdater.newUpdater(Tally.class, "counted");
 
         private final String id;
         private final String visitor;
         /** In milliseconds; 0 if no board needs it. */
         final long at;
 
-        long views = 1;
+        /** Set when it is closed. */
+        long views;
+
+        /** Negative once it is closed. */
+        private volatile long counted = 1;
 
         Tally(String id, String visitor, long at) {
             this.id = id;
@@ -44,7 +50,21 @@ sealed interface Entry {
 
         @Override
         public void absorb(Write later) {
-            views += ((Tally) later).views;
+            ((Tally) later).counted = Long.MIN_VALUE;
+            COUNTED.incrementAndGet(this);
+        }
+
+        /** Counts one more view, unless it belongs to another minute or comes too late. */
+        boolean tryAdd(long time) {
+            return time / MINUTE == at / MINUTE && COUNTED.getAndIncrement(this) > 0;
+        }
+
+        boolean isOpen() {
+            return counted > 0;
+        }
+
+        void close() {
+            views = COUNTED.getAndSet(this, Long.MIN_VALUE);
         }
 
         @Override
@@ -115,7 +135,7 @@ sealed interface Entry {
 
         @Override
         public int hashCode() {
-            return Objects.hash(id, visitor);
+            return id.hashCode() + 31 * visitor.hashCode();
         }
     }
 

@@ -12,8 +12,12 @@ import io.github.rankcache.view.internal.Entry.Visits;
 import io.github.rankcache.view.internal.Entry.Write;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -24,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 final class ViewSink implements Sink<Entry> {
     private static final Script RECORD = Script.load(ViewSink.class, "record.lua");
     private static final int BATCH_COST = 500;
-    private static final Comparator<Write> BY_SHARD = Comparator.comparingInt(write -> Keys.shardNumber(write.id()));
 
     private final Setup setup;
     private final Node node;
@@ -52,6 +55,19 @@ final class ViewSink implements Sink<Entry> {
                         .flushInterval()
                         .plus(node.settings().timeout())
                         .toMillis();
+    }
+
+    @Override
+    public void leaving(Entry entry) {
+        if (entry instanceof Tally tally) {
+            tally.close();
+        }
+    }
+
+    /** The writes of one id, and of one shard, share much of their work. */
+    @Override
+    public int group(Entry entry) {
+        return entry.id().hashCode();
     }
 
     @Override
@@ -95,15 +111,16 @@ final class ViewSink implements Sink<Entry> {
 
     private CompletableFuture<Void> send(Batch<Entry> batch, long ageMicros, long lastClaim) {
         List<Question> questions = new ArrayList<>();
-        List<Write> writes = new ArrayList<>();
+        Map<Keys.Shard, Map<String, List<Write>>> shards = new LinkedHashMap<>();
         for (Entry entry : batch.entries()) {
             if (entry instanceof Write write) {
-                writes.add(write);
+                shards.computeIfAbsent(setup.keys().shardOf(write.id()), unused -> new LinkedHashMap<>())
+                        .computeIfAbsent(write.id(), unused -> new ArrayList<>(1))
+                        .add(write);
             } else {
                 questions.add((Question) entry);
             }
         }
-        writes.sort(BY_SHARD);
         Command command = RECORD.command()
                 .key(guard)
                 .arg(batch.writer())
@@ -112,47 +129,68 @@ final class ViewSink implements Sink<Entry> {
                 .arg(markTtl)
                 .arg(setup.definition().uniqueVisitors() ? 1 : 0)
                 .arg(ageMicros)
-                .arg(lastClaim)
-                .arg(questions.size());
-        questions.forEach(question -> addQuestion(command, question));
-        int from = 0;
-        for (int i = 1; i <= writes.size(); i++) {
-            if (i == writes.size() || BY_SHARD.compare(writes.get(from), writes.get(i)) != 0) {
-                addShard(command, writes.subList(from, i));
-                from = i;
+                .arg(lastClaim);
+        // The totals come first, to be read in one call. A question often follows a write of its id.
+        Map<String, Integer> totals = new HashMap<>();
+        shards.values().forEach(ids -> ids.keySet().forEach(id -> addTotal(command, totals, id)));
+        for (Question question : questions) {
+            if (question.kind == Question.Kind.TOTAL) {
+                addTotal(command, totals, question.id());
             }
         }
-        return node.redis().submit(command).thenAccept(reply -> handOut(reply, writes, questions));
+        command.arg(totals.size()).arg(questions.size());
+        questions.forEach(question -> addQuestion(command, question, totals));
+        shards.forEach((shard, ids) -> {
+            command.key(shard.state()).key(shard.pending()).arg(ids.size());
+            ids.forEach((id, writes) -> addId(command, shard, id, writes));
+        });
+        return node.redis().submit(command).thenAccept(reply -> handOut(reply, shards.values(), questions));
     }
 
-    private void addQuestion(Command command, Question question) {
-        Keys.Shard shard = setup.keys().shardOf(question.id());
-        String key = switch (question.kind) {
-            case TOTAL -> shard.total(question.id());
-            case PENDING -> shard.pending();
-            case VISITORS -> shard.visitors(question.id());
-        };
-        command.key(key).arg(question.kind.name()).arg(question.id());
+    private void addTotal(Command command, Map<String, Integer> totals, String id) {
+        if (totals.putIfAbsent(id, totals.size() + 1) == null) {
+            command.key(setup.keys().shardOf(id).total(id));
+        }
     }
 
-    private void addShard(Command command, List<Write> writes) {
-        Keys.Shard shard = setup.keys().shardOf(writes.get(0).id());
-        command.key(shard.state()).key(shard.pending()).arg(writes.size());
-        writes.forEach(write -> command.key(shard.total(write.id())));
+    private void addQuestion(Command command, Question question, Map<String, Integer> totals) {
+        String id = question.id();
+        if (question.kind == Question.Kind.TOTAL) {
+            command.arg(Objects.requireNonNull(totals.get(id)));
+        } else {
+            Keys.Shard shard = setup.keys().shardOf(id);
+            command.key(question.kind == Question.Kind.PENDING ? shard.pending() : shard.visitors(id))
+                    .arg(question.kind.name())
+                    .arg(id);
+        }
+    }
+
+    private void addId(Command command, Keys.Shard shard, String id, List<Write> writes) {
+        long views = 0;
+        int visitors = 0;
         for (Write write : writes) {
-            command.arg(write.id()).arg(write.visitor());
+            views += write instanceof Tally tally ? tally.views : 0;
+            visitors += write.visitor().isEmpty() ? 0 : 1;
+        }
+        command.arg(id).arg(views).arg(visitors);
+        boolean estimated = visitors > 0 && setup.definition().uniqueVisitors();
+        for (Write write : writes) {
             if (write instanceof Visits visits) {
-                command.key(shard.seen(visits.visitor(), visits.id())).arg(times(visits));
-            } else {
-                command.arg(((Tally) write).views);
+                command.key(shard.seen(visits.visitor(), id)).arg(times(visits));
             }
-            if (setup.definition().uniqueVisitors() && !write.visitor().isEmpty()) {
-                command.key(shard.visitors(write.id()));
+            if (estimated && !write.visitor().isEmpty()) {
+                command.arg(write.visitor());
             }
+        }
+        if (estimated) {
+            command.key(shard.visitors(id));
         }
     }
 
     private static String times(Visits visits) {
+        if (visits.size() == 1) {
+            return Long.toString(visits.time(0));
+        }
         StringJoiner times = new StringJoiner(" ");
         for (int i = 0; i < visits.size(); i++) {
             times.add(Long.toString(visits.time(i)));
@@ -160,7 +198,7 @@ final class ViewSink implements Sink<Entry> {
         return times.toString();
     }
 
-    private void handOut(Reply reply, List<Write> writes, List<Question> questions) {
+    private void handOut(Reply reply, Collection<Map<String, List<Write>>> shards, List<Question> questions) {
         setup.figures().inDoubt.add(reply.whole(1));
         for (int i = 0; i < questions.size(); i++) {
             if (!reply.isNull(2 + i)) {
@@ -169,7 +207,12 @@ final class ViewSink implements Sink<Entry> {
             }
         }
         if (!setup.definition().boards().isEmpty()) {
-            feedBoards(writes, reply.text(0));
+            feedBoards(
+                    shards.stream()
+                            .flatMap(ids -> ids.values().stream())
+                            .flatMap(List::stream)
+                            .toList(),
+                    reply.text(0));
         }
     }
 

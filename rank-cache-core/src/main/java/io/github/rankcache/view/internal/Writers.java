@@ -36,10 +36,13 @@ final class Writers {
                 .toList();
     }
 
-    void add(Entry.Write write) {
-        if (!writerOf(write.id()).add(write)) {
+    /** Returns false, and counts the drop, if the buffer stays full. */
+    boolean add(Entry.Write write) {
+        boolean taken = writerOf(write.id()).add(write);
+        if (!taken) {
             figures.bufferFull.increment();
         }
+        return taken;
     }
 
     /**
@@ -81,7 +84,7 @@ final class Writers {
     }
 
     CompletableFuture<Void> flush() {
-        return Futures.all(writers.stream().map(BatchWriter::flush).toList());
+        return Futures.each(writers, BatchWriter::flush);
     }
 
     long size() {
