@@ -34,7 +34,7 @@ final class CacheWork {
 
     private static final Duration LOCAL_TTL = Duration.ofMinutes(10);
     private static final int LOCAL_SIZE = 2 * Work.IDS;
-    private static final int LOCAL_CALLS = 1_000_000;
+    private static final int LOCAL_CALLS = 400_000;
 
     private CacheWork() {}
 
@@ -135,9 +135,9 @@ final class CacheWork {
     private static Work.Job redisson(Bench bench) {
         RLocalCachedMap<Long, Post> map = bench.redisson()
                 .getLocalCachedMap(LocalCachedMapOptions.<Long, Post>name("posts")
-                        .cacheProvider(LocalCachedMapOptions.CacheProvider.CAFFEINE)
                         .cacheSize(LOCAL_SIZE)
                         .timeToLive(LOCAL_TTL)
+                        // Four times as fast as its Caffeine provider, which cannot be combined with this.
                         .useObjectAsCacheKey(true)
                         .codec(new TypedJsonJackson3Codec(Long.class, Post.class)));
         Post.first(Work.IDS).forEach(post -> map.fastPut(post.id(), post));

@@ -42,6 +42,8 @@ public class Calls {
         bench = new Bench();
         job = work.setUp().apply(bench);
         threads = Executors.newFixedThreadPool(work.threads());
+        // Works that allocate nothing would otherwise read objects that still lie among the garbage of the set-up.
+        System.gc();
     }
 
     @Setup(Level.Iteration)

@@ -103,6 +103,8 @@ record Work(String name, String label, int threads, int callsPerThread, int unit
                 IntStream.range(0, ids).forEach(id -> check.accept(id, call.apply(id)));
             }
         };
+        // Twice, since a local cache may decode on its first hit.
+        job.check(0);
         job.check(0);
         return job;
     }

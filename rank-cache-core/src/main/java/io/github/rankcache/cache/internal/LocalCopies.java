@@ -1,6 +1,7 @@
 package io.github.rankcache.cache.internal;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Policy;
 import io.github.rankcache.cache.CacheKey;
 import io.github.rankcache.internal.Ids;
 import io.github.rankcache.internal.Timer;
@@ -9,6 +10,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LocalCopies {
     private static final int STRIPES = 256;
+    private static final int MOST_SLOTS = 1 << 16;
     private static final int HOTTEST = 10;
     private static final Duration LONGEST_TICK = Duration.ofMillis(100);
 
@@ -25,9 +28,16 @@ final class LocalCopies {
     private final Duration tick;
     private final long lifeNanos;
     private final com.github.benmanes.caffeine.cache.Cache<Object, LocalCopy> copies;
+    private final Policy<Object, LocalCopy> policy;
 
     /** Counts drops, so that a value which was read before one is not kept after it. */
     private final AtomicLongArray drops = new AtomicLongArray(STRIPES);
+
+    /**
+     * The copies whose key is a number, by its low bits, which spares a hit three of its five trips to memory. A copy
+     * found here counts only while nothing in its stripe has been dropped since it was read.
+     */
+    private final AtomicReferenceArray<@Nullable LocalCopy> numbered;
 
     private volatile boolean listening;
     private Runnable cancelTick = () -> {};
@@ -43,10 +53,18 @@ final class LocalCopies {
         this.timer = timer;
         this.tick = Collections.min(List.of(LONGEST_TICK, definition.localTtl().dividedBy(10)));
         this.lifeNanos = definition.localTtl().minus(tick).toNanos();
+        int slots = enabled ? (int) Math.min(definition.localMaxSize(), MOST_SLOTS) : 1;
+        this.numbered = new AtomicReferenceArray<>(Integer.highestOneBit(2 * slots - 1));
         this.copies = Caffeine.newBuilder()
                 .maximumSize(definition.localMaxSize())
                 .executor(Runnable::run)
+                .<Object, LocalCopy>removalListener((id, copy, cause) -> {
+                    if (id instanceof Long number) {
+                        numbered.compareAndSet(slot(number), copy, null);
+                    }
+                })
                 .build();
+        this.policy = copies.policy();
     }
 
     /** Looks up a key as the caller gave it. One that is not valid is not found. */
@@ -55,8 +73,20 @@ final class LocalCopies {
         if (!listening || key == null) {
             return null;
         }
-        LocalCopy copy = copies.getIfPresent(id(key));
-        return copy != null && copy.expires() - now > 0 ? copy : null;
+        Object id = id(key);
+        LocalCopy copy = id instanceof Long number ? findNumbered(number) : null;
+        if (copy == null) {
+            copy = policy.getIfPresentQuietly(id);
+        }
+        if (copy == null || copy.expires() - now <= 0) {
+            return null;
+        }
+        return copy.isHitWorthRecording() ? copies.getIfPresent(id) : copy;
+    }
+
+    private @Nullable LocalCopy findNumbered(Long number) {
+        LocalCopy copy = numbered.get(slot(number));
+        return copy != null && copy.isOf(number, drops.get(stripe(number))) ? copy : null;
     }
 
     @Nullable
@@ -70,12 +100,16 @@ final class LocalCopies {
     }
 
     void keep(Ticket ticket, Target target, Value value) {
-        copies.asMap()
-                .compute(
-                        ticket.id(),
-                        (id, old) -> drops.get(stripe(id)) == ticket.drops()
-                                ? new LocalCopy(target, value, ticket.expires())
-                                : old);
+        copies.asMap().compute(ticket.id(), (id, old) -> {
+            if (drops.get(stripe(id)) != ticket.drops()) {
+                return old;
+            }
+            LocalCopy copy = new LocalCopy(ticket, target, value);
+            if (id instanceof Long number) {
+                numbered.set(slot(number), copy);
+            }
+            return copy;
+        });
         // Dropping everything does not wait for an insert that is under way.
         if (drops.get(stripe(ticket.id())) != ticket.drops()) {
             copies.invalidate(ticket.id());
@@ -126,9 +160,13 @@ final class LocalCopies {
     }
 
     List<String> hottest() {
-        return copies.policy().eviction().orElseThrow().hottest(HOTTEST).values().stream()
+        return policy.eviction().orElseThrow().hottest(HOTTEST).values().stream()
                 .map(copy -> String.join(", ", copy.target().key().parts()))
                 .toList();
+    }
+
+    private int slot(Long number) {
+        return number.hashCode() & (numbered.length() - 1);
     }
 
     private static int stripe(Object id) {

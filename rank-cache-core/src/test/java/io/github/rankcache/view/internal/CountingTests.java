@@ -53,6 +53,21 @@ class CountingTests {
     }
 
     @Test
+    void idsWithOneHashAndAReusedBuilderStayApart() {
+        Views views = site.start(site.inTable()).views();
+        List<Long> ids = List.of(1L, 1L << 32, 2L, 23L);
+        ids.forEach(id -> site.post(id, 0L));
+        StringBuilder text = new StringBuilder("2");
+
+        views.record(1L);
+        views.record(1L << 32);
+        views.record(text);
+        views.record(text.append(3));
+
+        assertThat(views.counts(ids).values()).containsExactly(1L, 1L, 1L, 1L);
+    }
+
+    @Test
     void cachedCountNeedsNoDatabase() {
         site.post(1, 100L);
         Running node = site.start(site.inTable());

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Loads the Chinook sample database, whose figures were counted from its CSV files. */
-class ChinookTest extends CacheTestBase {
+class ChinookTests extends CacheTestBase {
     private void load(TestDatabase kind, String table, String... columns) {
         List<Map<String, String>> rows = RealData.rows(table + ".csv");
         open(kind);

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-class ChangedColumnTest extends CacheTestBase {
+class ChangedColumnTests extends CacheTestBase {
     private static final LocalDateTime NOON = LocalDateTime.parse("2020-01-01T12:00:00");
 
     private CacheDefinitionBuilder polled(TestDatabase kind) {

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.transaction.support.TransactionOperations;
 
-class BatchWriterTest {
+class BatchWriterTests {
     private final Node node = new Node(
             NodeSettings.of(TestRedis.namespace()).withMaxBuffered(3).withTimeout(Duration.ofMillis(200)),
             TestRedis.shared().connectionFactory(),

@@ -35,7 +35,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.jdbc.core.RowCallbackHandler;
 
-class RebuildTest extends BoardTestBase {
+class RebuildTests extends BoardTestBase {
     private static final String QUERY =
             "select post_id as id, created_at as event_time from comment where created_at >= :since and created_at < :until";
 

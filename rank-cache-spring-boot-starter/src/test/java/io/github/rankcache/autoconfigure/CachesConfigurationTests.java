@@ -38,7 +38,7 @@ import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-class CachesConfigurationTest {
+class CachesConfigurationTests {
     private final TestRedis redis = TestRedis.shared();
     private final String app = TestRedis.namespace();
 

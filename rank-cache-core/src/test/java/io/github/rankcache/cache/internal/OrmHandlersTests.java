@@ -39,7 +39,7 @@ import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Handlers as they are written with Spring Data JPA and MyBatis, whose streams need an open transaction. */
-class OrmHandlersTest extends CacheTestBase {
+class OrmHandlersTests extends CacheTestBase {
     @Entity(name = "Article")
     @Table(name = "post")
     static class Article {

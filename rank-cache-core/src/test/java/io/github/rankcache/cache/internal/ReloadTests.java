@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ReloadTest extends CacheTestBase {
+class ReloadTests extends CacheTestBase {
     @ParameterizedTest
     @MethodSource(DATABASES)
     void reloadRemovesWhatIsGoneAndNothingElse(TestDatabase kind) {

@@ -38,7 +38,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-class StoredFormatTest extends CacheTestBase {
+class StoredFormatTests extends CacheTestBase {
     enum Status {
         DRAFT,
         LIVE;

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ScheduleTest {
+class ScheduleTests {
     private static final Instant LAST = Instant.parse("2026-03-07T12:00:00Z");
     private static final ZoneId NEW_YORK = ZoneId.of("America/New_York");
 

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
-class CacheFaultsTest extends CacheTestBase {
+class CacheFaultsTests extends CacheTestBase {
     @BeforeEach
     void useAServerOfOurOwn() {
         redis = closing(TestRedis.start());

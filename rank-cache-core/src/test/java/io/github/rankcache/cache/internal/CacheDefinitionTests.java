@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-class CacheDefinitionTest extends CacheTestBase {
+class CacheDefinitionTests extends CacheTestBase {
     private void assertRefused(CacheDefinitionBuilder cache, String setting, String words) {
         assertThatThrownBy(() -> start(cache))
                 .isInstanceOf(InvalidSettingException.class)

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-class CollectionsTest extends CacheTestBase {
+class CollectionsTests extends CacheTestBase {
     record Comment(int id, int postId) {}
 
     @ParameterizedTest

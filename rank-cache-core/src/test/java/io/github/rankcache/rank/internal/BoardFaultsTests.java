@@ -25,7 +25,7 @@ import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
-class BoardFaultsTest extends BoardTestBase {
+class BoardFaultsTests extends BoardTestBase {
     @Test
     void writesWaitForTheCommitAndVanishWithARollback() {
         TestBoard node = start("7d");

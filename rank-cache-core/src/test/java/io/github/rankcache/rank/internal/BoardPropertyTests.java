@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Random histories on two nodes, around changes of daylight saving. After every step, every window must equal the
  * model.
  */
-class BoardPropertyTest extends BoardTestBase {
+class BoardPropertyTests extends BoardTestBase {
     private static final List<String> EXACT =
             List.of("7d", "24h", "15m", "day", "yesterday", "week", "last-week", "month", "last-month", "all");
     private static final List<String> SCOPES = Arrays.asList(null, "a", "b");

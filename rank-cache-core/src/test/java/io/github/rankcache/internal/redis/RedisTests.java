@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.transaction.support.TransactionOperations;
 
-class RedisTest {
+class RedisTests {
     private static final Command READ = Command.mget(List.of("key"));
 
     @Test

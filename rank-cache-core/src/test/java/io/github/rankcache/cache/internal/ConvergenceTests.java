@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Updates, deletes, refreshes, misses and reloads race on two nodes, with SQL as the right answer. */
-class ConvergenceTest extends CacheTestBase {
+class ConvergenceTests extends CacheTestBase {
     private static final int KEYS = 12;
     private static final int WORKERS = 6;
     private static final int ROUNDS = 6;

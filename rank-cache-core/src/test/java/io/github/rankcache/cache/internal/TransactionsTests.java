@@ -15,7 +15,7 @@ import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
-class TransactionsTest extends CacheTestBase {
+class TransactionsTests extends CacheTestBase {
     @ParameterizedTest
     @MethodSource(DATABASES)
     void evictTakesEffectAfterACommitAndNeverAfterARollback(TestDatabase kind) {

@@ -15,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class WindowsTest extends BoardTestBase {
+class WindowsTests extends BoardTestBase {
     @Test
     void theWeekLosesADayAtMidnightWithNoWrite() {
         TestBoard node = start("7d");

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class LocalCopiesTest extends CacheTestBase {
+class LocalCopiesTests extends CacheTestBase {
     private CacheDefinitionBuilder local() {
         return postQuery().local(true).localTtl(Duration.ofHours(1));
     }
@@ -88,6 +88,24 @@ class LocalCopiesTest extends CacheTestBase {
             copies.keep(ticket, target, new Value(List.of(new byte[] {'1'})));
             assertThat(copies.find(1)).isNull();
         }
+    }
+
+    @Test
+    void numbersWithOneHashKeepTheirOwnCopies() {
+        posts(TestDatabase.H2, 1);
+        LocalCopies copies = start(local()).part().local();
+        eventually().until(copies::isListening);
+        List<Long> ids = List.of(2L, 2L << 32);
+
+        for (long id : ids) {
+            Target target = new Target(CacheKey.of(id), "key" + id);
+            copies.keep(copies.ticket(target.key()), target, new Value(List.of(new byte[] {'1'})));
+        }
+
+        assertThat(ids).allMatch(id -> copies.find(id).target().redisKey().equals("key" + id));
+        copies.drop(CacheKey.of(ids.get(1)));
+        assertThat(copies.find(ids.get(1))).isNull();
+        assertThat(copies.find(ids.get(0))).isNotNull();
     }
 
     record Tagged(long id, List<String> tags) {}

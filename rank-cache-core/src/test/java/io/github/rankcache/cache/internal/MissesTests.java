@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-class MissesTest extends CacheTestBase {
+class MissesTests extends CacheTestBase {
     private final Gate gate = new Gate();
 
     private CacheDefinitionBuilder lazy() {

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class ReadsTest extends BoardTestBase {
+class ReadsTests extends BoardTestBase {
     @Test
     void tiesShareARankInEveryRead() {
         Board board = start("7d").board;

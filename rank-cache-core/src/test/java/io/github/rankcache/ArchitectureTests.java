@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class ArchitectureTest {
+class ArchitectureTests {
     private static final String PLUMBING = "io.github.rankcache.internal..";
     private static final String[] FEATURES = Stream.of("rank", "view", "cache", "lock", "delay")
             .map(name -> "io.github.rankcache." + name + "..")
@@ -70,7 +70,7 @@ class ArchitectureTest {
                 .flatMap(type -> type.getCodeUnits().stream())
                 .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
                 .flatMap(member -> member.getAllInvolvedRawTypes().stream())
-                .filter(ArchitectureTest::isInternal)
+                .filter(ArchitectureTests::isInternal)
                 .map(JavaClass::getName)
                 .toList();
         assertThat(exposed).isEmpty();

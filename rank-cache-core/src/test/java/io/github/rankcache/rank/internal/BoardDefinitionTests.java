@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class BoardDefinitionTest {
+class BoardDefinitionTests {
     @Test
     void windowsAreReadAsPeopleTypeThem() {
         assertThat(windows(" 7D,24 h , LAST_WEEK, lastMonth, Decay-6H, 07d,").build().windows)
