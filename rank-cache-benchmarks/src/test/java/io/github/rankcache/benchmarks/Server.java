@@ -1,5 +1,7 @@
 package io.github.rankcache.benchmarks;
 
+import static io.github.rankcache.testing.Eventually.eventually;
+
 import io.github.rankcache.testing.RedisNode;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -7,6 +9,7 @@ import java.util.stream.IntStream;
 /** What Redis says about itself. */
 record Server(RedisNode node) {
     long memory() {
+        eventually().until(() -> node.info("lazyfree_pending_objects").equals("0"));
         return Long.parseLong(node.info("used_memory"));
     }
 

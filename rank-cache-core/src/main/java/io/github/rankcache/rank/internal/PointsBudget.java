@@ -7,11 +7,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says when a batch of points holds as much as one script should do: about two milliseconds, counted in writes of one
- * member.
+ * Says when a batch of points holds as much as one script should do: a few milliseconds on a large board, counted in
+ * writes of one member.
  */
 final class PointsBudget implements Predicate<Write> {
-    private static final int BUDGET = 800;
+    private static final int BUDGET = 400;
 
     private final @Nullable Timeline timeline;
     private final int keysPerEvent;
