@@ -105,7 +105,8 @@ final class BoardScale {
             server.node().call("UNLINK", "copy");
             note("Slowest command in `clear`, ms", server.slowest(() -> {
                 board.clear();
-                assertThat(board.size()).isZero();
+                // The union above can hold Redis for so long that reads fall back to their last answer for a moment.
+                eventually().until(() -> board.size() == 0);
             }));
         }
     }
