@@ -2,7 +2,9 @@ package io.github.rankcache.benchmarks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rankcache.cache.CacheKey;
 import io.github.rankcache.cache.PreloadRegistry;
+import io.github.rankcache.cache.ReadThroughHandler;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
@@ -63,14 +65,26 @@ final class PreloadWork {
         });
     }
 
+    /** Loads single keys too, so that its TTL needs no schedule, which would reload an emptied Redis as well. */
+    private static final class Posts implements ReadThroughHandler<Post> {
+        @Override
+        public Stream<Post> loadAll() {
+            return Post.first(ROWS);
+        }
+
+        @Override
+        public Stream<Post> load(List<CacheKey> keys) {
+            return keys.stream().map(key -> Post.of(Long.parseLong(key.parts().get(0))));
+        }
+    }
+
     private static Runnable ours(Bench bench) {
-        PreloadRegistry caches = CacheWork.withPosts(bench, ROWS)
+        PreloadRegistry caches = bench.with("posts", new Posts())
                 .start(
                         CacheWork.CACHE,
                         "rankcache.caches.post.prefix=" + PREFIX,
                         "rankcache.caches.post.preload=none",
-                        "rankcache.caches.post.ttl=24h",
-                        "rankcache.caches.post.reload=12h")
+                        "rankcache.caches.post.ttl=24h")
                 .getBean(PreloadRegistry.class);
         return () -> caches.reload("post");
     }

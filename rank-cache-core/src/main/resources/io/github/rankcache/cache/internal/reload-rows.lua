@@ -10,19 +10,20 @@ end
 local generation = tonumber(ARGV[2])
 local written = entry(generation, 'r', ARGV[4] == '0' and NEVER or now_millis() + ARGV[4], ARGV[3])
 local entries = redis.call('HMGET', KEYS[1], unpack(KEYS, 2))
-local fields, repeated, at = {}, {}, 5
-for i = 2, #KEYS do
+local fields, size, repeated, at = {}, 0, {}, 5
+-- Locals, since this loop is where a preload spends its time.
+local keys, kind = KEYS, ARGV[1]
+for i = 2, #keys do
   local last, state, _, batch = parse(entries[i - 1])
   if last < generation then
-    write_value(KEYS[i], ARGV[1], at)
-    fields[#fields + 1] = KEYS[i]
-    fields[#fields + 1] = written
+    write_value(keys[i], kind, at)
+    fields[size + 1], fields[size + 2], size = keys[i], written, size + 2
   elseif state == 'r' and batch ~= ARGV[3] then
     repeated[#repeated + 1] = i - 2
   end
   at = after_value(at)
 end
-if #fields > 0 then
-  redis.call('HSET', KEYS[1], unpack(fields))
+if size > 0 then
+  redis.call('HSET', keys[1], unpack(fields, 1, size))
 end
 return repeated
