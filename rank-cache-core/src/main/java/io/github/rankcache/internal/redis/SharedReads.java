@@ -58,10 +58,11 @@ public final class SharedReads<Q, A> {
             Futures.whenDone(
                     trip,
                     found -> {
+                        // Redis works on the next trip while these callers are woken.
+                        next.run();
                         for (int i = 0; i < answers.size(); i++) {
                             answers.get(i).complete(found.get(i));
                         }
-                        next.run();
                     },
                     failure -> {
                         answers.forEach(answer -> answer.completeExceptionally(failure));
