@@ -22,7 +22,8 @@ final class SamplePage {
                 "--logging.level.root=warn",
                 "--spring.main.banner-mode=off")) {
             String url = "http://127.0.0.1:" + sample.getEnvironment().getProperty("local.server.port") + "/posts/1";
-            wrk(url, "25s");
+            // On few cores the JIT compiler, which shares them with the load, needs this long.
+            wrk(url, "150s");
             String result = wrk(url, "5s");
             report.table("The sample's post page under wrk", "Connections", "Pages a second", "p99");
             report.row(Work.THREADS, Double.parseDouble(find(result, "Requests/sec:")), find(result, " 99%"));
