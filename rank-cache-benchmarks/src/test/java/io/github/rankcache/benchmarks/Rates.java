@@ -90,7 +90,7 @@ final class Rates {
     }
 
     void addTo(Report report) {
-        report.table("Against the fastest peer", "rank-cache", "Peer", "Times as fast", "Target");
+        report.table("Beside the peers", "rank-cache", "Peer", "Times as fast", "Target");
         ratios().forEach(ratio -> report.row(
                 ratio.ours(),
                 ratio.peer(),

@@ -9,6 +9,7 @@ import java.math.BigInteger;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,9 @@ final class LocalCopies {
     /** Counts drops, so that a value which was read before one is not kept after it. */
     private final AtomicLongArray drops = new AtomicLongArray(STRIPES);
 
+    /** Counts drops of everything. Each hit checks it, since they do not wait for an insert that is under way. */
+    private final AtomicLong era = new AtomicLong();
+
     /**
      * The copies whose key is a number, by its low bits, which spares a hit three of its five trips to memory. A copy
      * found here counts only while nothing in its stripe has been dropped since it was read.
@@ -46,7 +50,7 @@ final class LocalCopies {
     private volatile long now = System.nanoTime();
 
     /** Taken before a read from Redis, and shown to keep its result. */
-    record Ticket(Object id, long drops, long expires) {}
+    record Ticket(Object id, long era, long drops, long expires) {}
 
     LocalCopies(CacheDefinition definition, Timer timer) {
         this.enabled = definition.local();
@@ -78,10 +82,13 @@ final class LocalCopies {
         if (copy == null) {
             copy = policy.getIfPresentQuietly(id);
         }
-        if (copy == null || copy.expires() - now <= 0) {
+        if (copy == null || !copy.isCurrent(era.get(), now)) {
             return null;
         }
-        return copy.isHitWorthRecording() ? copies.getIfPresent(id) : copy;
+        if (copy.isHitWorthRecording()) {
+            var unused = copies.getIfPresent(id);
+        }
+        return copy;
     }
 
     private @Nullable LocalCopy findNumbered(Long number) {
@@ -95,8 +102,8 @@ final class LocalCopies {
             return null;
         }
         Object id = id(key);
-        long seen = drops.get(stripe(id));
-        return listening ? new Ticket(id, seen, now + lifeNanos) : null;
+        Ticket ticket = new Ticket(id, era.get(), drops.get(stripe(id)), now + lifeNanos);
+        return listening ? ticket : null;
     }
 
     void keep(Ticket ticket, Target target, Value value) {
@@ -110,10 +117,6 @@ final class LocalCopies {
             }
             return copy;
         });
-        // Dropping everything does not wait for an insert that is under way.
-        if (drops.get(stripe(ticket.id())) != ticket.drops()) {
-            copies.invalidate(ticket.id());
-        }
     }
 
     void drop(CacheKey key) {
@@ -125,9 +128,7 @@ final class LocalCopies {
     }
 
     void dropAll() {
-        for (int stripe = 0; stripe < STRIPES; stripe++) {
-            drops.incrementAndGet(stripe);
-        }
+        era.incrementAndGet();
         copies.invalidateAll();
     }
 

@@ -16,6 +16,7 @@ final class LocalCopy {
     private final Target target;
     private final Value value;
     private final long number;
+    private final long era;
     private final long drops;
     private final long expires;
     private volatile @Nullable Decoded decoded;
@@ -39,6 +40,7 @@ final class LocalCopy {
         this.target = target;
         this.value = value;
         this.number = ticket.id() instanceof Long id ? id : 0;
+        this.era = ticket.era();
         this.drops = ticket.drops();
         this.expires = ticket.expires();
     }
@@ -52,8 +54,8 @@ final class LocalCopy {
         return target;
     }
 
-    long expires() {
-        return expires;
+    boolean isCurrent(long eraNow, long nanos) {
+        return era == eraNow && expires - nanos > 0;
     }
 
     /**
