@@ -1,6 +1,7 @@
 package io.github.rankcache.internal;
 
 import io.github.rankcache.RankCacheException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -48,11 +49,19 @@ public final class Futures {
         }
     }
 
-    /** Starts work on each item, and returns one future for it all: that of the item itself if it is alone. */
-    public static <T> CompletableFuture<Void> each(List<T> items, Function<T, CompletableFuture<Void>> work) {
-        return items.size() == 1
-                ? work.apply(items.get(0))
-                : all(items.stream().map(work).toList());
+    /**
+     * Starts work on each item, and returns one future for it all. If only one item has anything to wait for, that is
+     * the item's own future, which others may share: unlike the result of {@link #all}, it must not be completed.
+     */
+    public static <T> CompletableFuture<Void> each(Collection<T> items, Function<T, CompletableFuture<Void>> work) {
+        List<CompletableFuture<Void>> open = new ArrayList<>(items.size());
+        for (T item : items) {
+            CompletableFuture<Void> started = work.apply(item);
+            if (!started.isDone() || started.isCompletedExceptionally()) {
+                open.add(started);
+            }
+        }
+        return open.size() == 1 ? open.get(0) : all(open);
     }
 
     public static CompletableFuture<Void> all(Collection<? extends CompletableFuture<?>> futures) {

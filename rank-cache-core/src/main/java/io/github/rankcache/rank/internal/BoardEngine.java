@@ -146,10 +146,6 @@ final class BoardEngine implements Part {
                 + node.settings().maxBuffered() + ") entries are waiting for Redis");
     }
 
-    boolean hasUnsent() {
-        return writer.size() > 0;
-    }
-
     CompletableFuture<Void> flush() {
         return writer.flush();
     }

@@ -81,8 +81,7 @@ public final class Boards implements Feature {
 
         @Override
         public void flush() {
-            Futures.join(Futures.each(
-                    boards.values().stream().filter(BoardEngine::hasUnsent).toList(), BoardEngine::flush));
+            Futures.join(Futures.each(boards.values(), BoardEngine::flush));
         }
 
         @Override

@@ -64,12 +64,12 @@ final class Counter implements Views {
     @Override
     public void record(Object id, @Nullable String visitor) {
         Duration oncePer = setup.definition().oncePer();
-        String who = oncePer != null || setup.definition().uniqueVisitors() ? visitor : null;
-        boolean anonymous = who == null || who.isEmpty();
+        String who = visitor != null && (oncePer != null || setup.definition().uniqueVisitors()) ? visitor : "";
+        boolean anonymous = who.isEmpty();
         long at = feedsBoards || (oncePer != null && !anonymous) ? node.clock().millis() : 0;
         Entry.Tally waiting = anonymous ? shortcuts.find(id) : null;
         if (waiting == null || !waiting.tryAdd(at)) {
-            buffer(id, who == null || anonymous ? "" : hash.of(who), at);
+            buffer(id, anonymous ? "" : hash.of(who), at);
         }
     }
 

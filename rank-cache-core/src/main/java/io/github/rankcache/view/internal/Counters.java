@@ -95,8 +95,7 @@ public final class Counters implements Feature {
 
         @Override
         public void flush() {
-            Futures.join(
-                    Futures.all(counters.values().stream().map(Counter::send).toList()));
+            Futures.join(Futures.each(counters.values(), Counter::send));
             counters.values().forEach(Counter::givePoints);
         }
     }
