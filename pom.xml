@@ -5,7 +5,7 @@
 
   <groupId>io.github.rankcache</groupId>
   <artifactId>rank-cache-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.3.0-SNAPSHOT</version>
   <packaging>pom</packaging>
 
   <name>rank-cache</name>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.github.rankcache</groupId>
     <artifactId>rank-cache-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.3.0-SNAPSHOT</version>
   </parent>
 
   <artifactId>rank-cache-benchmarks</artifactId>
