@@ -1,7 +1,5 @@
 package io.github.rankcache.autoconfigure;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.rankcache.cache.CacheKeyHandler;
 import io.github.rankcache.cache.CacheValueHandler;
 import io.github.rankcache.cache.PreloadHandler;
@@ -12,7 +10,9 @@ import io.github.rankcache.cache.internal.definition.HostBean;
 import io.github.rankcache.cache.internal.definition.Preload;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.settings.Names;
+import io.github.rankcache.internal.settings.Schedule;
 import io.github.rankcache.internal.support.Text;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -43,24 +43,23 @@ final class CacheDefinitions {
 
     /** Returns the definitions of these rows and of the properties. */
     List<CacheDefinition> with(List<PreloadTable.Row> rows) {
-        Map<String, Draft> drafts = new LinkedHashMap<>();
+        Names<CacheProperties> overrides = new Names<>("cache", properties.caches());
+        Map<String, Entry> entries = new LinkedHashMap<>();
         for (PreloadTable.Row row : rows) {
-            Draft draft = new Draft(row.name());
-            if (drafts.put(Names.canonical(row.name()), draft) != null) {
+            Entry entry = new Entry(row.name(), overrides.find(row.name()), row);
+            if (entries.put(Names.canonical(row.name()), entry) != null) {
                 throw new InvalidSettingException(
                         row.blame("cacheprefix"),
                         "Another row also defines the cache " + row.name() + ".",
                         "Give each row a prefix with its own letters and digits.");
             }
-            draft.read(row, new Names<>("cache", properties.caches()).find(row.name()));
         }
         properties
                 .caches()
-                .forEach((name, cache) -> drafts.computeIfAbsent(Names.canonical(name), unused -> new Draft(name))
-                        .read(cache));
+                .forEach((name, cache) -> entries.putIfAbsent(Names.canonical(name), new Entry(name, cache, null)));
 
         List<CacheDefinition> definitions =
-                drafts.values().stream().map(Draft::build).toList();
+                entries.values().stream().map(Entry::definition).toList();
         Set<String> used = definitions.stream()
                 .map(CacheDefinition::handler)
                 .filter(Objects::nonNull)
@@ -73,7 +72,7 @@ final class CacheDefinitions {
         return definitions;
     }
 
-    private String query(PreloadTable.Row row, String id) {
+    private String namedQuery(String setting, String id) {
         Map<String, String> queries = properties.queries();
         return Optional.ofNullable(queries.get(id))
                 .or(() -> queries.entrySet().stream()
@@ -81,7 +80,7 @@ final class CacheDefinitions {
                         .map(Map.Entry::getValue)
                         .findFirst())
                 .orElseThrow(() -> new InvalidSettingException(
-                        row.blame("queryid"),
+                        setting,
                         "There is no query named " + Text.quote(id) + ".",
                         "Put its SQL in rankcache.queries.<id>."
                                 + (queries.isEmpty() ? "" : " Known: " + String.join(", ", queries.keySet()) + ".")));
@@ -92,138 +91,128 @@ final class CacheDefinitions {
         return id.replaceAll("[-_.]", "").toLowerCase(Locale.ROOT);
     }
 
-    /** One cache's settings so far, and where each was written. */
-    private final class Draft {
-        private final CacheDefinition.Builder builder;
-        private final Map<String, String> origins = new HashMap<>();
-        private final String path;
-        private boolean hasQuery;
-        private @Nullable String dataSource;
+    /** One cache as it was written: in properties, in a row, or in both. It holds the defaults. */
+    private final class Entry {
+        private final String name;
+        private final @Nullable CacheProperties cache;
+        private final PreloadTable.@Nullable Row row;
 
-        Draft(String name) {
-            this.path = "rankcache.caches." + name + ".";
-            this.builder = CacheDefinition.builder(name).property(this::origin);
+        /** The settings that were left to the row, and the column to blame for each. */
+        private final Map<String, String> origins = new HashMap<>();
+
+        Entry(String name, @Nullable CacheProperties cache, PreloadTable.@Nullable Row row) {
+            this.name = name;
+            this.cache = cache;
+            this.row = row;
+        }
+
+        CacheDefinition definition() {
+            String query = get(CacheProperties::query).orElse(null);
+            Optional<String> handler = get(CacheProperties::handler);
+            if (row != null && query == null && handler.isEmpty()) {
+                query = cell("query", "queryid")
+                        .map(id -> namedQuery(origin("query"), id))
+                        .orElse(null);
+                handler = query == null ? cell("handler", "queryhandler") : Optional.empty();
+                if (query == null && handler.isEmpty()) {
+                    throw new InvalidSettingException(
+                            origin("query"),
+                            "The row has neither a queryid nor a queryhandler.",
+                            "Name one of rankcache.queries in queryid, or a PreloadHandler bean in queryhandler.");
+                }
+            }
+            Preload preload = choice("preload", CacheProperties::preload, Preload.WAIT);
+            boolean lazy = preload == Preload.NONE;
+            // Other programs read a row's keys, and expect them as a hand-written loader left them.
+            boolean fromTable = row != null;
+            boolean hash = row != null && "hash".equalsIgnoreCase(row.cell("valuetype"));
+            String ttl = get(CacheProperties::ttl).orElse(fromTable ? "none" : lazy ? "30m" : "24h");
+            return new CacheDefinition(
+                    name,
+                    this::origin,
+                    query,
+                    dataSource(query != null),
+                    handler.map(this::handler).orElse(null),
+                    get(CacheProperties::key)
+                            .or(() -> list("key", "cachekey", "+,，"))
+                            .orElse(List.of("id")),
+                    get(CacheProperties::prefix)
+                            .or(() -> cell("prefix", "cacheprefix"))
+                            .orElse(null),
+                    get(CacheProperties::separator).orElse(fromTable ? "" : ":"),
+                    choice("type", CacheProperties::type, hash ? CacheType.HASH : CacheType.JSON),
+                    get(CacheProperties::valueField).map(String::strip).orElse(null),
+                    get(CacheProperties::orderBy)
+                            .map(terms -> List.of(terms.split(",", -1)))
+                            .orElse(List.of()),
+                    get(CacheProperties::limit).orElse(null),
+                    get(CacheProperties::exclude)
+                            // An empty list is refused as blank: YAML has taken a pattern for a comment.
+                            .map(patterns -> patterns.isEmpty() ? List.of("") : patterns)
+                            .or(() -> list("exclude", "noncachekey", ",，"))
+                            .orElse(List.of()),
+                    choice("field-case", CacheProperties::fieldCase, fromTable ? FieldCase.KEEP : FieldCase.AUTO),
+                    get(CacheProperties::valueHandler)
+                            .or(() -> cell("value-handler", "cachevalhandler"))
+                            .map(bean -> bean("value-handler", bean, CacheValueHandler.class))
+                            .orElse(null),
+                    get(CacheProperties::keyHandler)
+                            .map(bean -> bean("key-handler", bean, CacheKeyHandler.class))
+                            .orElse(null),
+                    preload,
+                    Schedule.parse(origin("reload"), get(CacheProperties::reload).orElse(lazy ? "none" : "1h")),
+                    Schedule.durationOrNone(origin("ttl"), ttl),
+                    get(CacheProperties::absentTtl).orElse(Duration.ofMinutes(1)),
+                    get(CacheProperties::changedColumn).map(String::strip).orElse(null),
+                    get(CacheProperties::pollInterval).orElse(Duration.ofSeconds(5)),
+                    get(CacheProperties::local).orElse(false),
+                    get(CacheProperties::localMaxSize).orElse(10_000),
+                    get(CacheProperties::localTtl).orElse(Duration.ofSeconds(10)));
         }
 
         private String origin(String setting) {
-            return origins.getOrDefault(setting, path + setting);
+            return origins.getOrDefault(setting, "rankcache.caches." + name + "." + setting);
         }
 
-        void read(PreloadTable.Row row, @Nullable CacheProperties override) {
-            Map.of(
-                            "key",
-                            "cachekey",
-                            "prefix",
-                            "cacheprefix",
-                            "exclude",
-                            "noncachekey",
-                            "query",
-                            "queryid",
-                            "handler",
-                            "queryhandler",
-                            "value-handler",
-                            "cachevalhandler")
-                    .forEach((setting, column) -> origins.put(setting, row.blame(column)));
-            // Other programs read these keys, and expect them as a hand-written loader left them.
-            builder.separator("").ttl("none").fieldCase(FieldCase.KEEP);
-            builder.prefix(requireNonNull(row.cell("cacheprefix")));
-            builder.type("hash".equalsIgnoreCase(row.cell("valuetype")) ? CacheType.HASH : CacheType.JSON);
-            Optional.of(row.list("cachekey", "+,，"))
-                    .filter(key -> !key.isEmpty())
-                    .ifPresent(builder::key);
-            Optional.of(row.list("noncachekey", ",，"))
-                    .filter(names -> !names.isEmpty())
-                    .ifPresent(builder::exclude);
-            if (override == null || override.valueHandler() == null) {
-                Optional.ofNullable(row.cell("cachevalhandler")).ifPresent(this::valueHandler);
+        private <T> Optional<T> get(Function<CacheProperties, @Nullable T> property) {
+            return Optional.ofNullable(cache).map(property);
+        }
+
+        private Optional<String> cell(String setting, String column) {
+            if (row == null) {
+                return Optional.empty();
             }
-            if (override == null || (override.query() == null && override.handler() == null)) {
-                readSource(row);
-            }
+            origins.put(setting, row.blame(column));
+            return Optional.ofNullable(row.cell(column));
         }
 
-        private void readSource(PreloadTable.Row row) {
-            String id = row.cell("queryid");
-            String handler = row.cell("queryhandler");
-            if (id != null) {
-                query(CacheDefinitions.this.query(row, id));
-            } else if (handler != null) {
-                handler(handler);
-            } else {
-                throw new InvalidSettingException(
-                        row.blame("queryid"),
-                        "The row has neither a queryid nor a queryhandler.",
-                        "Name one of rankcache.queries in queryid, or a PreloadHandler bean in queryhandler.");
-            }
+        private Optional<List<String>> list(String setting, String column, String separators) {
+            return cell(setting, column)
+                    .map(text -> PreloadTable.split(text, separators))
+                    .filter(elements -> !elements.isEmpty());
         }
 
-        void read(CacheProperties cache) {
-            set("query", cache.query(), this::query);
-            set("handler", cache.handler(), this::handler);
-            set("key", cache.key(), builder::key);
-            set("prefix", cache.prefix(), builder::prefix);
-            set("separator", cache.separator(), builder::separator);
-            set("type", cache.type(), text -> builder.type(choice("type", text, CacheType.values())));
-            set("value-field", cache.valueField(), builder::valueField);
-            set("order-by", cache.orderBy(), builder::orderBy);
-            set("limit", cache.limit(), builder::limit);
-            set("exclude", cache.exclude(), builder::exclude);
-            set(
-                    "field-case",
-                    cache.fieldCase(),
-                    text -> builder.fieldCase(choice("field-case", text, FieldCase.values())));
-            set("value-handler", cache.valueHandler(), this::valueHandler);
-            set(
-                    "key-handler",
-                    cache.keyHandler(),
-                    name -> builder.keyHandler(bean("key-handler", name, CacheKeyHandler.class)));
-            set("preload", cache.preload(), text -> builder.preload(choice("preload", text, Preload.values())));
-            set("reload", cache.reload(), builder::reload);
-            set("ttl", cache.ttl(), builder::ttl);
-            set("absent-ttl", cache.absentTtl(), builder::absentTtl);
-            set("changed-column", cache.changedColumn(), builder::changedColumn);
-            set("poll-interval", cache.pollInterval(), builder::pollInterval);
-            set("local", cache.local(), builder::local);
-            set("local-max-size", cache.localMaxSize(), builder::localMaxSize);
-            set("local-ttl", cache.localTtl(), builder::localTtl);
-            dataSource = cache.dataSource();
+        /** A handler needs none, but counts against the pool that it evidently uses. */
+        private @Nullable DataSource dataSource(boolean required) {
+            String bean = get(CacheProperties::dataSource).orElse(null);
+            boolean evident = bean != null
+                    || properties.dataSource() != null
+                    || beans.namesOf(DataSource.class).size() == 1;
+            return required || evident ? beans.dataSource(origin("data-source"), bean) : null;
         }
 
-        CacheDefinition build() {
-            if (hasQuery || dataSource != null) {
-                builder.dataSource(beans.dataSource(origin("data-source"), dataSource));
-            } else if (properties.dataSource() != null
-                    || beans.namesOf(DataSource.class).size() == 1) {
-                builder.dataSource(beans.dataSource(origin("data-source"), null));
-            }
-            return builder.build();
+        private HostBean<PreloadHandler<?>> handler(String bean) {
+            return new HostBean<>(bean, beans.bean(origin("handler"), bean, PreloadHandler.class)::get);
         }
 
-        private <T> void set(String setting, @Nullable T value, Consumer<T> apply) {
-            if (value != null) {
-                origins.remove(setting);
-                apply.accept(value);
-            }
+        private <T> HostBean<T> bean(String setting, String bean, Class<T> type) {
+            return new HostBean<>(bean, beans.bean(origin(setting), bean, type));
         }
 
-        private void query(String sql) {
-            hasQuery = true;
-            builder.query(sql);
-        }
-
-        private void handler(String name) {
-            builder.handler(new HostBean<>(name, beans.bean(origin("handler"), name, PreloadHandler.class)::get));
-        }
-
-        private void valueHandler(String name) {
-            builder.valueHandler(bean("value-handler", name, CacheValueHandler.class));
-        }
-
-        private <T> HostBean<T> bean(String setting, String name, Class<T> type) {
-            return new HostBean<>(name, beans.bean(origin(setting), name, type));
-        }
-
-        private <E extends Enum<E>> E choice(String setting, String text, E[] choices) {
+        private <E extends Enum<E>> E choice(
+                String setting, Function<CacheProperties, @Nullable String> property, E byDefault) {
+            String text = get(property).orElse(byDefault.name());
+            E[] choices = byDefault.getDeclaringClass().getEnumConstants();
             return Stream.of(choices)
                     .filter(choice -> choice.name().equalsIgnoreCase(text))
                     .findFirst()

@@ -42,14 +42,6 @@ final class PreloadTable {
             return cells.get(column);
         }
 
-        /** Splits a cell, and passes over blank elements such as the one after a trailing comma. */
-        List<String> list(String column, String separators) {
-            return Stream.of(cells.getOrDefault(column, "").split("[" + separators + "]", -1))
-                    .map(element -> StrUtil.trim(element))
-                    .filter(element -> !element.isEmpty())
-                    .toList();
-        }
-
         /** Returns the cache's name: {@code SYS:DICT:} gives {@code sys-dict}. */
         String name() {
             String name = cells.getOrDefault("cacheprefix", "")
@@ -86,6 +78,14 @@ final class PreloadTable {
         this.table = table;
         this.application = application.strip();
         this.dataSource = dataSource;
+    }
+
+    /** Splits a cell, and passes over blank elements such as the one after a trailing comma. */
+    static List<String> split(String cell, String separators) {
+        return Stream.of(cell.split("[" + separators + "]", -1))
+                .map(element -> StrUtil.trim(element))
+                .filter(element -> !element.isEmpty())
+                .toList();
     }
 
     /** Returns this application's rows. */

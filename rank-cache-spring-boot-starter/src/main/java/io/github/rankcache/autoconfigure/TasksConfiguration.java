@@ -55,14 +55,13 @@ class TasksConfiguration {
     }
 
     private static TaskSettings settings(TaskProperties tasks) {
-        return TaskSettings.builder()
-                .maxAttempts(tasks.maxAttempts())
-                .backoff(tasks.backoff())
-                .maxBackoff(tasks.maxBackoff())
-                .concurrency(tasks.concurrency())
-                .maxDead(tasks.maxDead())
-                .pollInterval(tasks.pollInterval())
-                .build();
+        return TaskSettings.withDefaults(
+                tasks.maxAttempts(),
+                tasks.backoff(),
+                tasks.maxBackoff(),
+                tasks.concurrency(),
+                tasks.maxDead(),
+                tasks.pollInterval());
     }
 
     private record LocksOnDemand(LockService locks, RedisDemand demand) implements LockService {

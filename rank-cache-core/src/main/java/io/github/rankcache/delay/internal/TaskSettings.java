@@ -34,6 +34,23 @@ public record TaskSettings(
         }
     }
 
+    /** Fills in the default for each null. */
+    public static TaskSettings withDefaults(
+            @Nullable Integer maxAttempts,
+            @Nullable Duration backoff,
+            @Nullable Duration maxBackoff,
+            @Nullable Integer concurrency,
+            @Nullable Integer maxDead,
+            @Nullable Duration pollInterval) {
+        return new TaskSettings(
+                requireNonNullElse(maxAttempts, 10),
+                requireNonNullElse(backoff, Duration.ofSeconds(1)),
+                requireNonNullElse(maxBackoff, Duration.ofHours(1)),
+                requireNonNullElse(concurrency, 4),
+                requireNonNullElse(maxDead, 1_000),
+                requireNonNullElse(pollInterval, Duration.ofMillis(500)));
+    }
+
     private static void requireBetween(String property, int value, int least, int most) {
         if (value < least || value > most) {
             throw new InvalidSettingException(
@@ -43,55 +60,5 @@ public record TaskSettings(
 
     Backoff retries() {
         return new Backoff(backoff, maxBackoff);
-    }
-
-    public static Builder builder() {
-        return new Builder();
-    }
-
-    /** Holds the defaults. Passing null to a setter keeps the value as it is. */
-    public static final class Builder {
-        private int maxAttempts = 10;
-        private Duration backoff = Duration.ofSeconds(1);
-        private Duration maxBackoff = Duration.ofHours(1);
-        private int concurrency = 4;
-        private int maxDead = 1_000;
-        private Duration pollInterval = Duration.ofMillis(500);
-
-        private Builder() {}
-
-        public Builder maxAttempts(@Nullable Integer value) {
-            maxAttempts = requireNonNullElse(value, maxAttempts);
-            return this;
-        }
-
-        public Builder backoff(@Nullable Duration value) {
-            backoff = requireNonNullElse(value, backoff);
-            return this;
-        }
-
-        public Builder maxBackoff(@Nullable Duration value) {
-            maxBackoff = requireNonNullElse(value, maxBackoff);
-            return this;
-        }
-
-        public Builder concurrency(@Nullable Integer value) {
-            concurrency = requireNonNullElse(value, concurrency);
-            return this;
-        }
-
-        public Builder maxDead(@Nullable Integer value) {
-            maxDead = requireNonNullElse(value, maxDead);
-            return this;
-        }
-
-        public Builder pollInterval(@Nullable Duration value) {
-            pollInterval = requireNonNullElse(value, pollInterval);
-            return this;
-        }
-
-        public TaskSettings build() {
-            return new TaskSettings(maxAttempts, backoff, maxBackoff, concurrency, maxDead, pollInterval);
-        }
     }
 }

@@ -2,7 +2,6 @@ package io.github.rankcache.cache.internal;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.rankcache.cache.internal.definition.CacheDefinition;
 import io.github.rankcache.cache.internal.definition.CacheType;
 import io.github.rankcache.cache.internal.definition.HostBean;
 import io.github.rankcache.cache.internal.definition.Preload;
@@ -15,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class CacheDefinitionTests extends CacheTestBase {
-    private void assertRefused(CacheDefinition.Builder cache, String setting, String words) {
+    private void assertRefused(TestCache cache, String setting, String words) {
         assertThatThrownBy(() -> start(cache))
                 .isInstanceOf(InvalidSettingException.class)
                 .hasMessageStartingWith("rankcache.caches.post." + setting + ": ")
@@ -25,11 +24,10 @@ class CacheDefinitionTests extends CacheTestBase {
     @Test
     void settingsThatCannotWorkNameThePropertyAndTheFix() {
         open(TestDatabase.H2);
-        assertRefused(CacheDefinition.builder("post"), "query", "neither a query nor a handler");
+        assertRefused(new TestCache("post"), "query", "neither a query nor a handler");
         assertRefused(postQuery().handler(HostBean.of(Stream::empty)), "handler", "Keep one");
-        assertRefused(CacheDefinition.builder("post").query("select 1"), "query", "no DataSource");
+        assertRefused(new TestCache("post").query("select 1"), "query", "no DataSource");
         assertRefused(postQuery().key(List.of("id", "ID")), "key", "repeated");
-        assertRefused(postQuery().exclude(List.of()), "exclude", "quotes");
         assertRefused(postQuery().exclude(List.of("pass#", " ")), "exclude", "quotes");
         assertRefused(postQuery().exclude(List.of("_*")), "exclude", "every field");
         assertRefused(postQuery().limit(5), "limit", "list or set");

@@ -4,7 +4,6 @@ import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rankcache.cache.LoadReport;
-import io.github.rankcache.cache.internal.definition.CacheDefinition;
 import io.github.rankcache.cache.internal.definition.CacheType;
 import io.github.rankcache.cache.internal.definition.HostBean;
 import io.github.rankcache.internal.Node;
@@ -140,7 +139,7 @@ class CacheFaultsTests extends CacheTestBase {
         Caches caches = new Caches(
                 node,
                 IntStream.range(0, 20)
-                        .mapToObj(i -> CacheDefinition.builder("c" + i)
+                        .mapToObj(i -> new TestCache("c" + i)
                                 .handler(HostBean.of(() -> Stream.of(new Post(1, "v1"))))
                                 .local(true)
                                 .build())

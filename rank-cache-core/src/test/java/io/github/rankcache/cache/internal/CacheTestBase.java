@@ -5,7 +5,6 @@ import io.github.rankcache.cache.LoadReport;
 import io.github.rankcache.cache.PreloadHandler;
 import io.github.rankcache.cache.PreloadRegistry;
 import io.github.rankcache.cache.PreloadedCache;
-import io.github.rankcache.cache.internal.definition.CacheDefinition;
 import io.github.rankcache.cache.internal.definition.HostBean;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.settings.NodeSettings;
@@ -127,23 +126,23 @@ public abstract class CacheTestBase {
         sql("update post set title = ? where id = ?", title, id);
     }
 
-    CacheDefinition.Builder query(String sql) {
-        return CacheDefinition.builder("post").query(sql).dataSource(database.dataSource());
+    TestCache query(String sql) {
+        return new TestCache("post").query(sql).dataSource(database.dataSource());
     }
 
-    CacheDefinition.Builder postQuery() {
+    TestCache postQuery() {
         return query("select id, title from post");
     }
 
-    static <T> CacheDefinition.Builder handler(PreloadHandler<T> handler) {
-        return CacheDefinition.builder("post").handler(HostBean.of(handler));
+    static <T> TestCache handler(PreloadHandler<T> handler) {
+        return new TestCache("post").handler(HostBean.of(handler));
     }
 
-    Running start(CacheDefinition.Builder cache) {
+    Running start(TestCache cache) {
         return start(cache, redis.connectionFactory());
     }
 
-    Running start(CacheDefinition.Builder cache, RedisConnectionFactory connections) {
+    Running start(TestCache cache, RedisConnectionFactory connections) {
         TransactionOperations reads = TransactionOperations.withoutTransaction();
         if (database != null) {
             TransactionTemplate readOnly = new TransactionTemplate(transactionManager);

@@ -3,7 +3,6 @@ package io.github.rankcache.cache.internal;
 import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.rankcache.cache.internal.definition.CacheDefinition;
 import io.github.rankcache.cache.internal.definition.Preload;
 import io.github.rankcache.internal.monitor.Activity;
 import io.github.rankcache.testing.TestDatabase;
@@ -16,7 +15,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ChangedColumnTests extends CacheTestBase {
     private static final LocalDateTime NOON = LocalDateTime.parse("2020-01-01T12:00:00");
 
-    private CacheDefinition.Builder polled(TestDatabase kind) {
+    private TestCache polled(TestDatabase kind) {
         open(kind);
         sql("create table post (id bigint primary key, title varchar(100), changed_at timestamp null)");
         put(1, "v1", NOON.minusDays(1));
@@ -77,7 +76,7 @@ class ChangedColumnTests extends CacheTestBase {
 
     @Test
     void anotherNodeCarriesOnWhereThePollerStopped() {
-        CacheDefinition.Builder cache = polled(TestDatabase.H2);
+        TestCache cache = polled(TestDatabase.H2);
         Running first = start(cache);
         awaitPolls(first);
         Running second = start(cache);

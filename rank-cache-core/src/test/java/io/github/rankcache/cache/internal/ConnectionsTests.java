@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.rankcache.SourceUnavailableException;
 import io.github.rankcache.cache.CacheKey;
 import io.github.rankcache.cache.ReadThroughHandler;
-import io.github.rankcache.cache.internal.definition.CacheDefinition;
 import io.github.rankcache.cache.internal.definition.HostBean;
 import io.github.rankcache.cache.internal.definition.Preload;
 import io.github.rankcache.testing.Database;
@@ -57,7 +56,7 @@ class ConnectionsTests extends CacheTestBase {
         return row;
     }
 
-    private CacheDefinition.Builder slowCache(boolean handler) {
+    private TestCache slowCache(boolean handler) {
         ReadThroughHandler<Map<String, Object>> bean = new ReadThroughHandler<>() {
             @Override
             public Stream<Map<String, Object>> loadAll() {

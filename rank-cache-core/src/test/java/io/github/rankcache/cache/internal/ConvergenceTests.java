@@ -4,7 +4,6 @@ import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rankcache.cache.PreloadedCache;
-import io.github.rankcache.cache.internal.definition.CacheDefinition;
 import io.github.rankcache.cache.internal.definition.CacheType;
 import io.github.rankcache.cache.internal.definition.HostBean;
 import io.github.rankcache.internal.concurrent.Futures;
@@ -43,7 +42,7 @@ class ConvergenceTests extends CacheTestBase {
         sql("create table post (id int primary key, version bigint, gone boolean)");
         IntStream.range(0, KEYS).forEach(id -> sql("insert into post values (?, 0, false)", id));
         Random delays = new Random(seed);
-        CacheDefinition.Builder cache = query("select id, version from post where not gone")
+        TestCache cache = query("select id, version from post where not gone")
                 .type(type)
                 .localTtl(Duration.ofHours(1))
                 .valueHandler(HostBean.of(row -> {

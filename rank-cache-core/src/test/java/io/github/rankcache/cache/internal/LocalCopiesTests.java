@@ -7,7 +7,6 @@ import io.github.rankcache.cache.CacheKey;
 import io.github.rankcache.cache.PreloadRegistry;
 import io.github.rankcache.cache.PreloadedCache;
 import io.github.rankcache.cache.internal.codec.StoredValue;
-import io.github.rankcache.cache.internal.definition.CacheDefinition;
 import io.github.rankcache.cache.internal.definition.Preload;
 import io.github.rankcache.cache.internal.keys.ResolvedKey;
 import io.github.rankcache.cache.internal.local.LocalCopies;
@@ -25,12 +24,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class LocalCopiesTests extends CacheTestBase {
-    private CacheDefinition.Builder local() {
+    private TestCache local() {
         return postQuery().local(true).localTtl(Duration.ofHours(1));
     }
 
     /** A preload ends with a message that drops every copy, and that may arrive after start-up. */
-    private CacheDefinition.Builder withoutPreload() {
+    private TestCache withoutPreload() {
         return local().preload(Preload.NONE);
     }
 

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.SourceUnavailableException;
-import io.github.rankcache.cache.internal.definition.CacheDefinition;
 import io.github.rankcache.cache.internal.definition.HostBean;
 import io.github.rankcache.cache.internal.definition.Preload;
 import io.github.rankcache.testing.TestDatabase;
@@ -26,7 +25,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class MissesTests extends CacheTestBase {
     private final Gate gate = new Gate();
 
-    private CacheDefinition.Builder lazy() {
+    private TestCache lazy() {
         return postQuery().preload(Preload.NONE).valueHandler(HostBean.of(gate));
     }
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.github.rankcache.cache.internal.definition.CacheDefinition;
 import io.github.rankcache.cache.internal.definition.CacheType;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.testing.TestDatabase;
@@ -24,7 +23,7 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** Queries as people write them, and queries that cannot work. */
 class QueriesTests extends CacheTestBase {
-    private void assertStopsStartUp(CacheDefinition.Builder cache, String setting, String... words) {
+    private void assertStopsStartUp(TestCache cache, String setting, String... words) {
         // Node.start returns normally if it only runs out of time.
         assertThatThrownBy(() -> start(cache))
                 .isInstanceOf(InvalidSettingException.class)
@@ -32,7 +31,7 @@ class QueriesTests extends CacheTestBase {
                 .hasMessageContainingAll(words);
     }
 
-    private void assertLoadsAllRowsAndSingleKeys(CacheDefinition.Builder cache) {
+    private void assertLoadsAllRowsAndSingleKeys(TestCache cache) {
         Running node = start(cache);
         assertThat(stored(1)).contains("v1");
         node.posts().evict(1);
@@ -111,8 +110,8 @@ class QueriesTests extends CacheTestBase {
         JdbcTemplate jdbc = new JdbcTemplate(sqlite);
         jdbc.update("create table post (id integer primary key, title text, changed timestamp, day date, at datetime)");
         jdbc.update("insert into post values (1, 'v1', current_timestamp, '2024-03-01', '2024-03-01 08:09:10')");
-        Function<String, CacheDefinition.Builder> query =
-                sql -> CacheDefinition.builder("post").query(sql).dataSource(sqlite);
+        Function<String, TestCache> query =
+                sql -> new TestCache("post").query(sql).dataSource(sqlite);
 
         assertLoadsAllRowsAndSingleKeys(query.apply("select id, title from post"));
         assertLoadsAllRowsAndSingleKeys(query.apply("select * from post"));

@@ -2,7 +2,6 @@ package io.github.rankcache.cache.internal;
 
 import static io.github.rankcache.testing.Eventually.eventually;
 
-import io.github.rankcache.cache.internal.definition.CacheDefinition;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.settings.NodeSettings;
 import io.github.rankcache.testing.ChildJvm;
@@ -63,7 +62,7 @@ class SmallHeapTests extends CacheTestBase {
                     TransactionOperations.withoutTransaction());
             Caches caches = new Caches(
                     node,
-                    List.of(CacheDefinition.builder("post")
+                    List.of(new TestCache("post")
                             .query("select id, changed, repeat('x', 160000) as title from post")
                             .dataSource(new DriverManagerDataSource(arguments[1], arguments[2], arguments[3]))
                             .changedColumn("changed")

@@ -1,7 +1,5 @@
 package io.github.rankcache.cache.internal.definition;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.github.rankcache.cache.CacheKeyHandler;
 import io.github.rankcache.cache.CacheValueHandler;
 import io.github.rankcache.cache.PreloadHandler;
@@ -26,6 +24,7 @@ import org.springframework.util.StringUtils;
  * Everything that is configured about one cache, with its defaults filled in, and checked.
  *
  * @param property names one of the cache's settings in an error, such as "key", by where it was written
+ * @param dataSource where the query runs; for a handler, the pool whose {@code max-connections} applies
  * @param prefix null for the default, which needs the namespace
  * @param ttl null for none
  */
@@ -57,9 +56,12 @@ public record CacheDefinition(
         Duration localTtl) {
 
     public CacheDefinition {
-        key = List.copyOf(key);
-        orderBy = List.copyOf(orderBy);
-        exclude = List.copyOf(exclude);
+        query = query == null
+                ? null
+                : StringUtils.trimTrailingCharacter(query.strip(), ';').strip();
+        key = stripped(key);
+        orderBy = stripped(orderBy);
+        exclude = stripped(exclude);
         Names.requireValid("rankcache.caches." + name, name);
         DefinitionRules rules = new DefinitionRules(property);
         if (handler == null) {
@@ -77,8 +79,8 @@ public record CacheDefinition(
         }
     }
 
-    public static Builder builder(String name) {
-        return new Builder(name);
+    private static List<String> stripped(List<String> values) {
+        return values.stream().map(String::strip).toList();
     }
 
     /** Checks a cache whose source cannot load single keys, so that only reloads keep its keys in Redis. */
@@ -110,202 +112,5 @@ public record CacheDefinition(
 
     public InvalidSettingException invalid(String setting, String problem, String fix) {
         return new InvalidSettingException(property.apply(setting), problem, fix);
-    }
-
-    /** Holds the defaults. Passing null to a setter keeps the value as it is. */
-    public static final class Builder {
-        private final String name;
-        private UnaryOperator<String> property;
-        private @Nullable String query;
-        private @Nullable DataSource dataSource;
-        private @Nullable HostBean<PreloadHandler<?>> handler;
-        private List<String> key = List.of("id");
-        private @Nullable String prefix;
-        private String separator = ":";
-        private CacheType type = CacheType.JSON;
-        private @Nullable String valueField;
-        private List<String> orderBy = List.of();
-        private @Nullable Integer limit;
-        private List<String> exclude = List.of();
-        private FieldCase fieldCase = FieldCase.AUTO;
-        private @Nullable HostBean<CacheValueHandler> valueHandler;
-        private @Nullable HostBean<CacheKeyHandler> keyHandler;
-        private Preload preload = Preload.WAIT;
-        private @Nullable String reload;
-        private @Nullable String ttl;
-        private Duration absentTtl = Duration.ofMinutes(1);
-        private @Nullable String changedColumn;
-        private Duration pollInterval = Duration.ofSeconds(5);
-        private boolean local;
-        private int localMaxSize = 10_000;
-        private Duration localTtl = Duration.ofSeconds(10);
-
-        private Builder(String name) {
-            this.name = name;
-            this.property = setting -> "rankcache.caches." + name + "." + setting;
-        }
-
-        /** Sets how errors name a setting, for a cache that is not defined by properties alone. */
-        public Builder property(@Nullable UnaryOperator<String> value) {
-            property = requireNonNullElse(value, property);
-            return this;
-        }
-
-        public Builder query(@Nullable String value) {
-            query = value == null
-                    ? query
-                    : StringUtils.trimTrailingCharacter(value.strip(), ';').strip();
-            return this;
-        }
-
-        /** Sets where a query runs. For a handler, it is the pool whose {@code max-connections} applies. */
-        public Builder dataSource(@Nullable DataSource value) {
-            dataSource = value == null ? dataSource : value;
-            return this;
-        }
-
-        public Builder handler(@Nullable HostBean<PreloadHandler<?>> value) {
-            handler = value == null ? handler : value;
-            return this;
-        }
-
-        public Builder key(@Nullable List<String> value) {
-            key = value == null ? key : stripped(value);
-            return this;
-        }
-
-        public Builder prefix(@Nullable String value) {
-            prefix = value == null ? prefix : value;
-            return this;
-        }
-
-        public Builder separator(@Nullable String value) {
-            separator = requireNonNullElse(value, separator);
-            return this;
-        }
-
-        public Builder type(@Nullable CacheType value) {
-            type = requireNonNullElse(value, type);
-            return this;
-        }
-
-        public Builder valueField(@Nullable String value) {
-            valueField = value == null ? valueField : value.strip();
-            return this;
-        }
-
-        public Builder orderBy(@Nullable String value) {
-            orderBy = value == null ? orderBy : stripped(List.of(value.split(",", -1)));
-            return this;
-        }
-
-        public Builder limit(@Nullable Integer value) {
-            limit = value == null ? limit : value;
-            return this;
-        }
-
-        /** An empty list is refused: it is what YAML makes of a pattern that it took for a comment. */
-        public Builder exclude(@Nullable List<String> value) {
-            exclude = value == null ? exclude : stripped(value.isEmpty() ? List.of("") : value);
-            return this;
-        }
-
-        public Builder fieldCase(@Nullable FieldCase value) {
-            fieldCase = requireNonNullElse(value, fieldCase);
-            return this;
-        }
-
-        public Builder valueHandler(@Nullable HostBean<CacheValueHandler> value) {
-            valueHandler = value == null ? valueHandler : value;
-            return this;
-        }
-
-        public Builder keyHandler(@Nullable HostBean<CacheKeyHandler> value) {
-            keyHandler = value == null ? keyHandler : value;
-            return this;
-        }
-
-        public Builder preload(@Nullable Preload value) {
-            preload = requireNonNullElse(value, preload);
-            return this;
-        }
-
-        /** Sets a duration, a cron or {@code none}. */
-        public Builder reload(@Nullable String value) {
-            reload = value == null ? reload : value;
-            return this;
-        }
-
-        /** Sets a duration or {@code none}. */
-        public Builder ttl(@Nullable String value) {
-            ttl = value == null ? ttl : value;
-            return this;
-        }
-
-        public Builder absentTtl(@Nullable Duration value) {
-            absentTtl = requireNonNullElse(value, absentTtl);
-            return this;
-        }
-
-        public Builder changedColumn(@Nullable String value) {
-            changedColumn = value == null ? changedColumn : value.strip();
-            return this;
-        }
-
-        public Builder pollInterval(@Nullable Duration value) {
-            pollInterval = requireNonNullElse(value, pollInterval);
-            return this;
-        }
-
-        public Builder local(@Nullable Boolean value) {
-            local = requireNonNullElse(value, local);
-            return this;
-        }
-
-        public Builder localMaxSize(@Nullable Integer value) {
-            localMaxSize = requireNonNullElse(value, localMaxSize);
-            return this;
-        }
-
-        public Builder localTtl(@Nullable Duration value) {
-            localTtl = requireNonNullElse(value, localTtl);
-            return this;
-        }
-
-        /** Returns the definition, or throws an {@link InvalidSettingException}. */
-        public CacheDefinition build() {
-            boolean lazy = preload == Preload.NONE;
-            String life = requireNonNullElse(ttl, lazy ? "30m" : "24h");
-            return new CacheDefinition(
-                    name,
-                    property,
-                    query,
-                    dataSource,
-                    handler,
-                    key,
-                    prefix,
-                    separator,
-                    type,
-                    valueField,
-                    orderBy,
-                    limit,
-                    exclude,
-                    fieldCase,
-                    valueHandler,
-                    keyHandler,
-                    preload,
-                    Schedule.parse(property.apply("reload"), requireNonNullElse(reload, lazy ? "none" : "1h")),
-                    Schedule.durationOrNone(property.apply("ttl"), life),
-                    absentTtl,
-                    changedColumn,
-                    pollInterval,
-                    local,
-                    localMaxSize,
-                    localTtl);
-        }
-
-        private static List<String> stripped(List<String> values) {
-            return values.stream().map(String::strip).toList();
-        }
     }
 }
