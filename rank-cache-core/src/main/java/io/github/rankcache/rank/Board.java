@@ -37,9 +37,7 @@ public interface Board extends Ranking {
      *
      * @throws IllegalArgumentException if this board is a scope
      */
-    default void hide(Object id) {
-        throw new UnsupportedOperationException("This Board does not implement hide");
-    }
+    void hide(Object id);
 
     /**
      * Brings a hidden id back with its points. If {@code hidden-query} still gives it, it is hidden again when that
@@ -47,9 +45,7 @@ public interface Board extends Ranking {
      *
      * @throws IllegalArgumentException if this board is a scope
      */
-    default void show(Object id) {
-        throw new UnsupportedOperationException("This Board does not implement show");
-    }
+    void show(Object id);
 
     /**
      * Returns the reads of one window.

@@ -48,9 +48,7 @@ public interface Ranking {
      * Returns the share of the other ids that an id beats, from 0 to 100, if it is on the board. The scores 9, 5, 5, 5
      * and 1 give 100, 25, 25, 25 and 0. An id that is alone has 0.
      */
-    default OptionalDouble percentile(Object id) {
-        throw new UnsupportedOperationException("This Ranking does not implement percentile");
-    }
+    OptionalDouble percentile(Object id);
 
     /** Returns the number of ids on the board. */
     long size();
