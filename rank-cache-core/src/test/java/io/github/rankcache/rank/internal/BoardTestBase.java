@@ -4,7 +4,6 @@ import static io.github.rankcache.testing.Eventually.eventually;
 
 import io.github.rankcache.internal.settings.NodeSettings;
 import io.github.rankcache.rank.internal.definition.BoardDefinition;
-import io.github.rankcache.rank.internal.layout.BoardKeys;
 import io.github.rankcache.testing.MovableClock;
 import io.github.rankcache.testing.TestRedis;
 import java.time.Duration;
@@ -44,10 +43,6 @@ abstract class BoardTestBase {
 
     Instant daysAgo(int days) {
         return clock.instant().minus(Duration.ofDays(days));
-    }
-
-    String format() {
-        return (String) redis.template().opsForHash().get(new BoardKeys(namespace, "hot").layout(), "format");
     }
 
     /** Deletes the board from Redis, and waits until the node has noticed that and can be read again. */

@@ -59,7 +59,6 @@ class HiddenIdsTests extends BoardTestBase {
         news.add(1, 10, daysAgo(6));
         node.board.show(1);
         node.ranks.flush();
-        assertThat(format()).isEqualTo("1");
 
         node.board.hide(1);
 
@@ -70,7 +69,6 @@ class HiddenIdsTests extends BoardTestBase {
             assertThat(board.find(1)).isEmpty();
             assertThat(board.size()).isEqualTo(4);
         }
-        assertThat(format()).isEqualTo("2");
         news.add(1, 3);
         assertThat(news.find(1)).isEmpty();
         clock.advance(Duration.ofDays(1));
@@ -181,7 +179,7 @@ class HiddenIdsTests extends BoardTestBase {
         assertThatThrownBy(() -> start(
                         moderated("7d").hiddenQuery("select id from nowhere").source((since, until) -> fivePosts())))
                 .hasMessageContaining("hot.hidden-query: the database refused it");
-        assertThat(format()).isNull();
+        assertThat(redis.keys(namespace + ":rank:")).isEmpty();
     }
 
     @Test

@@ -91,21 +91,19 @@ class TimedScoresTests extends BoardTestBase {
     }
 
     @Test
-    void theBoardIsInFormat2OnlyWhileItKeepsTimes() {
+    void changingTiesRebuildsTheBoardAndLeavesNoTimesBehind() {
         try (TestBoard shared = start(sourced("7d, all"))) {
             add(shared, "a", 5, daysAgo(1));
             add(shared, "b", 5, daysAgo(2));
         }
         try (TestBoard first = start(sourced("7d, all").ties(Ties.FIRST))) {
             assertThat(first.top("all")).containsExactly("1:b=5", "2:a=5");
-            assertThat(format()).isEqualTo("2");
         }
         assertThatThrownBy(() -> start("7d, all")).hasMessageContaining("hot.ties: \"shared\" differs from \"first\"");
 
         TestBoard again = start(sourced("7d, all"));
 
         assertThat(again.top("all")).containsExactly("1:a=5", "1:b=5");
-        eventually().until(() -> format().equals("1"));
-        assertThat(dataKeys()).noneMatch(key -> key.contains("side-"));
+        eventually().untilAsserted(() -> assertThat(dataKeys()).noneMatch(key -> key.contains("side-")));
     }
 }

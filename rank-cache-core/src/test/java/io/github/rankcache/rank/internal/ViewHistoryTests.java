@@ -152,13 +152,11 @@ class ViewHistoryTests extends BoardTestBase {
         try (TestBoard before = start(windows("3d, 7d, all").fedBy("post", 1, null))) {
             before.boards.offer("hot", "post", null, "1", 40, daysAgo(3), 0);
         }
-        assertThat(format()).isEqualTo("1");
         posts.completeSince = today().plusDays(1);
         posts.beforeTheTable.add(new View(null, "1", null, 1000));
         try (LogCapture log = LogCapture.start()) {
             TestBoard node = start(fed("3d, 7d, all").rebuild("1h"));
 
-            assertThat(format()).isEqualTo("2");
             assertThatIllegalArgumentException()
                     .isThrownBy(() -> node.ranks.rebuild("hot"))
                     .withMessageContaining("from 2026-03-17");
@@ -279,13 +277,12 @@ class ViewHistoryTests extends BoardTestBase {
     }
 
     @Test
-    void removingTheSettingReturnsTheBoardToFormat1() {
+    void removingTheDailyTableKeepsThePoints() {
         try (TestBoard node = start(fed("7d"))) {
             posts.view(node, null, 1, 2, 0);
         }
 
         assertThat(start(windows("7d").fedBy("post", 1, null)).top("7d")).containsExactly("1:1=2");
-        assertThat(format()).isEqualTo("1");
     }
 
     @Test

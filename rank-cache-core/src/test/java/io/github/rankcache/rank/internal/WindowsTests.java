@@ -226,17 +226,14 @@ class WindowsTests extends BoardTestBase {
         // Today is Tuesday the 10th.
         IntStream.range(0, 10).forEach(ago -> monday.board.add(1, 1 << ago, daysAgo(ago)));
         monday.ranks.flush();
-        assertThat(format()).isEqualTo("1");
 
         try (TestBoard sunday = start(windows("week, last-week").firstDayOfWeek(DayOfWeek.SUNDAY))) {
             assertThat(sunday.top("WEEK")).containsExactly("1:1=" + 0b111);
             assertThat(sunday.top("last-week")).containsExactly("1:1=" + 0b1111111_000);
             assertThat(monday.top("week")).containsExactly("1:1=" + 0b11);
-            assertThat(format()).isEqualTo("2");
         }
 
         assertThat(start("week, last-week").top("last-week")).containsExactly("1:1=" + 0b1111111_00);
-        assertThat(format()).isEqualTo("1");
     }
 
     @Test

@@ -13,8 +13,8 @@ import java.util.List;
  *   <dt>{@code layout}, hash
  *   <dd>{@code format}; {@code layout}, the {@link Layout} as JSON; {@code version}, which every script checks;
  *       {@code newest}, the latest event time written; {@code changes}, a counter; {@code wanted:<window>}, when a node
- *       last asked for that window; in format 2 also {@code side-keys}, {@code hides}, the number of the latest hide or
- *       show, and {@code hidden-read}, the read of {@code hidden-query} that is under way
+ *       last asked for that window; {@code hides}, the number of the latest hide or show; {@code hidden-read}, the read
+ *       of {@code hidden-query} that is under way
  *   <dt>{@code hidden}, hash
  *   <dd>each hidden id, and whether a call, the query or both hid it
  *   <dt>{@code hidden-log}, sorted set
@@ -84,14 +84,14 @@ public final class BoardKeys {
         return slot(generation, window, "side-" + slot, scope);
     }
 
-    /** Returns a window's keys, in the order that the scripts take them. */
-    public List<String> window(String generation, String window, String scope, boolean sideKeys) {
-        String a = slot(generation, window, "a", scope);
-        String b = slot(generation, window, "b", scope);
-        String todo = slot(generation, window, "todo", scope);
-        return sideKeys
-                ? List.of(a, b, todo, side(generation, window, "a", scope), side(generation, window, "b", scope))
-                : List.of(a, b, todo);
+    /** Returns a window's keys, in the order of {@code window_keys} in {@code common.lua}. */
+    public List<String> window(String generation, String window, String scope) {
+        return List.of(
+                slot(generation, window, "a", scope),
+                side(generation, window, "a", scope),
+                slot(generation, window, "b", scope),
+                side(generation, window, "b", scope),
+                slot(generation, window, "todo", scope));
     }
 
     String hidden() {

@@ -3,24 +3,27 @@ package io.github.rankcache.rank.internal.layout;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rankcache.RankCacheException;
-import io.github.rankcache.rank.internal.window.Window;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A board's definition as Redis stores it. Every node obeys this one and not its own settings, so nodes of two releases
- * can run together.
+ * A board's definition as Redis stores it. Every node obeys this one and not its own settings, so nodes with different
+ * settings can run together.
  *
  * @param live the generation that is read; none until the first rebuild ends
  * @param next the generation that a rebuild fills; writes go to both
  * @param retired generations whose keys are still to be swept
- * @param untidy whether a window was dropped, and its keys are still to be swept
+ * @param needsCleanup whether a window was dropped, and its keys are still to be swept
  * @param hiding whether ids have ever been hidden
  */
 public record Layout(
-        @Nullable Generation live, @Nullable Generation next, List<String> retired, boolean untidy, Hiding hiding) {
+        @Nullable Generation live,
+        @Nullable Generation next,
+        List<String> retired,
+        boolean needsCleanup,
+        Hiding hiding) {
     /** How far a board is with hiding ids. */
     public enum Hiding {
         OFF,
@@ -29,11 +32,10 @@ public record Layout(
         ON
     }
 
-    /** Tells whether the windows have side hashes, for hidden ids or for times. */
-    public boolean hasSideKeys() {
+    /** Tells whether the windows use their side hashes, for hidden ids or for times, which makes a write more work. */
+    public boolean usesSideHashes() {
         return hiding != Hiding.OFF
-                || (live != null && live.rules().isTimed())
-                || (next != null && next.rules().isTimed());
+                || generations().stream().anyMatch(known -> known.rules().isTimed());
     }
 
     public boolean hasRollUp() {
@@ -42,7 +44,7 @@ public record Layout(
     }
 
     public Layout withHiding(Hiding value) {
-        return new Layout(live, next, retired, untidy, value);
+        return new Layout(live, next, retired, needsCleanup, value);
     }
 
     public List<Generation> generations() {
@@ -63,13 +65,13 @@ public record Layout(
     }
 
     Layout withLive(Generation changed) {
-        return new Layout(changed, next, retired, untidy, hiding);
+        return new Layout(changed, next, retired, needsCleanup, hiding);
     }
 
     /** Sets, replaces or abandons the generation being built. */
     public Layout withNext(@Nullable Generation other) {
         boolean same = next != null && other != null && next.id().equals(other.id());
-        return new Layout(live, other, same ? retired : retiring(next), untidy, hiding);
+        return new Layout(live, other, same ? retired : retiring(next), needsCleanup, hiding);
     }
 
     /** Gives the live generation as much of the next one's definition as it can take without a rebuild. */
@@ -84,19 +86,11 @@ public record Layout(
                         : extended);
     }
 
-    /** Tells whether releases that know only format 1 can follow it. */
-    boolean fitsFormat1() {
-        return hiding == Hiding.OFF
-                && generations().stream()
-                        .allMatch(generation -> generation.rules().fitsFormat1()
-                                && generation.windows().keySet().stream().allMatch(Window::fitsFormat1));
-    }
-
     public Layout switched() {
-        return new Layout(next, null, retiring(live), untidy, hiding);
+        return new Layout(next, null, retiring(live), needsCleanup, hiding);
     }
 
-    public Layout withUntidy(boolean value) {
+    public Layout withNeedsCleanup(boolean value) {
         return new Layout(live, next, retired, value, hiding);
     }
 
@@ -105,7 +99,7 @@ public record Layout(
                 live,
                 next,
                 retired.stream().filter(id -> !id.equals(generation)).toList(),
-                untidy,
+                needsCleanup,
                 hiding);
     }
 

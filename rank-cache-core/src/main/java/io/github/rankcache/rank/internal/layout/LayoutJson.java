@@ -12,18 +12,16 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/**
- * Converts a {@link Layout} to and from its stored JSON. Fields that format 1 lacks are written only when they are set.
- */
+/** Converts a {@link Layout} to and from its stored JSON. A field with a default may be missing in formats 1 and 2. */
 final class LayoutJson {
     private LayoutJson() {}
 
     static String write(Layout layout) {
-        ObjectNode json = Json.MAPPER.createObjectNode().put("untidy", layout.untidy());
+        ObjectNode json = Json.MAPPER
+                .createObjectNode()
+                .put("untidy", layout.needsCleanup())
+                .put("hiding", layout.hiding().name());
         layout.retired().forEach(json.putArray("retired")::add);
-        if (layout.hiding() != Layout.Hiding.OFF) {
-            json.put("hiding", layout.hiding().name());
-        }
         write(json, "live", layout.live());
         write(json, "next", layout.next());
         return json.toString();
@@ -37,21 +35,16 @@ final class LayoutJson {
         ObjectNode json = parent.putObject(field)
                 .put("id", generation.id())
                 .put("score", rules.score().name())
+                .put("ties", rules.ties().name())
                 .put("zone", rules.zone().getId())
                 .put("rollUp", rules.rollUp())
+                .put("scopeColumn", rules.scopeColumn())
+                .put("viewHistory", rules.viewHistory())
                 .put("cutoff", generation.cutoff())
                 .put("queriedAt", generation.queriedAt());
         ObjectNode windows = json.putObject("windows");
         generation.windows().forEach((window, id) -> windows.put(window.storedName(), id));
-        if (!rules.fitsFormat1()) {
-            json.put("ties", rules.ties().name())
-                    .put("scopeColumn", rules.scopeColumn())
-                    .put("viewHistory", rules.viewHistory());
-        }
-        generation
-                .viewsQueriedAt()
-                .forEach((counter, micros) ->
-                        json.withObjectProperty("viewsQueriedAt").put(counter, micros));
+        generation.viewsQueriedAt().forEach(json.putObject("viewsQueriedAt")::put);
     }
 
     static Layout read(String text) {

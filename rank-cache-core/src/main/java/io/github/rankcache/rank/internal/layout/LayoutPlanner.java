@@ -41,10 +41,10 @@ public record LayoutPlanner(BoardDefinition definition, ZoneId zone) {
     }
 
     /**
-     * Imposes this node's {@link Rules}. Only a starting node does so, or old and new nodes would undo each other for
-     * ever.
+     * Makes the layout follow this node's {@link Rules}. Only a starting node does so, or nodes with different settings
+     * would undo each other for ever.
      */
-    Layout impose(Layout layout, long cutoff) {
+    Layout withOwnRules(Layout layout, long cutoff) {
         Generation live = layout.live();
         if (live != null) {
             // Turning the history on or off changes no score.
@@ -124,7 +124,6 @@ public record LayoutPlanner(BoardDefinition definition, ZoneId zone) {
                 return addWindows(layout.switched(), cutoff);
             }
         } else {
-
             layout = layout.withLive(live.with(
                     definition.windows().stream()
                             .filter(window -> !definition.isRebuildable() || isInBuckets(live, window))
@@ -148,6 +147,6 @@ public record LayoutPlanner(BoardDefinition definition, ZoneId zone) {
             return layout;
         }
         Generation kept = live.keeping(abandoned.negate());
-        return kept.equals(live) ? layout : layout.withLive(kept).withUntidy(true);
+        return kept.equals(live) ? layout : layout.withLive(kept).withNeedsCleanup(true);
     }
 }

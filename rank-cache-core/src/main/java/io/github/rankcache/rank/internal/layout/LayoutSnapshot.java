@@ -7,8 +7,7 @@ package io.github.rankcache.rank.internal.layout;
  * @param redisMicros Redis's clock at that moment
  * @param nanoTime this node's {@link System#nanoTime}, just before
  */
-public record LayoutSnapshot(
-        String version, String format, Layout layout, long newest, long redisMicros, long nanoTime) {
+public record LayoutSnapshot(String version, Layout layout, long newest, long redisMicros, long nanoTime) {
     /** Tells whether a generation's source includes an event, so that writing it too would count it twice. */
     public boolean isInSource(Generation generation, long second, long madeAtNanos) {
         return second < generation.cutoff()

@@ -10,6 +10,7 @@ import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
 import io.github.rankcache.internal.redis.SharedReads;
 import io.github.rankcache.internal.settings.InvalidSettingException;
+import io.github.rankcache.internal.support.Json;
 import io.github.rankcache.internal.support.Text;
 import io.github.rankcache.rank.internal.window.Window;
 import java.time.Clock;
@@ -28,9 +29,14 @@ public final class LayoutStore {
     private static final Log log = LogFactory.getLog(LayoutStore.class);
     private static final Script FETCH = Script.load(LayoutStore.class, "fetch-layout.lua");
     private static final Script STORE = Script.load(LayoutStore.class, "store-layout.lua");
-    private static final Set<String> FORMATS = Set.of("1", "2");
 
-    /** Long enough to roll a release back. */
+    /** A release refuses a board in a format that it does not know. */
+    private static final String FORMAT = "3";
+
+    /** Their scores are stored as ours are, so storing the layout anew is the whole migration. */
+    private static final Set<String> EARLIER_FORMATS = Set.of("1", "2");
+
+    /** Long enough to roll a deploy back. */
     private static final Duration UNWANTED_WINDOW_KEPT = Duration.ofDays(7);
 
     private static final int MAX_CONFLICTS = 100;
@@ -41,7 +47,7 @@ public final class LayoutStore {
     private final LayoutPlanner planner;
     private final SharedReads<Boolean, LayoutSnapshot> refreshes;
     private volatile @Nullable LayoutSnapshot current;
-    private volatile boolean imposed;
+    private volatile boolean ownRulesStored;
     private volatile boolean started;
 
     public LayoutStore(Redis redis, Clock clock, BoardKeys keys, LayoutPlanner planner) {
@@ -58,10 +64,9 @@ public final class LayoutStore {
         return reply.size() > 0 && "stale".equals(reply.textOrNull(0));
     }
 
-    /** Begins a call of a script that includes {@code scope.lua}, with the keys and the argument that it takes. */
-    public Command command(Script script, LayoutSnapshot snapshot) {
-        Command command = script.command().key(keys.layout()).arg(snapshot.version());
-        return snapshot.layout().hasSideKeys() ? command.key(keys.hidden()).key(keys.hiddenLog()) : command;
+    /** Begins a call of a script that runs only if Redis still has this layout. Its own keys begin with these. */
+    public ScriptCall call(Script script, LayoutSnapshot snapshot, String... ownKeys) {
+        return new ScriptCall(script, keys, snapshot, ownKeys);
     }
 
     @Nullable
@@ -155,8 +160,8 @@ public final class LayoutStore {
             Map<String, String> fields = reply.pairsFrom(1);
             LayoutSnapshot stored = parse(fields, reply.whole(0), nanoTime);
             Layout wanted = stored == null ? planner.initial(cutoff(0)) : reconcile(stored, fields);
-            if (stored != null && wanted.equals(stored.layout())) {
-                imposed = true;
+            if (stored != null && FORMAT.equals(fields.get("format")) && wanted.equals(stored.layout())) {
+                ownRulesStored = true;
                 current = stored;
                 wanted = change.apply(stored);
                 if (wanted.equals(stored.layout())) {
@@ -173,13 +178,12 @@ public final class LayoutStore {
             return null;
         }
         String format = fields.getOrDefault("format", "");
-        if (!FORMATS.contains(format)) {
+        if (!format.equals(FORMAT) && !EARLIER_FORMATS.contains(format)) {
             throw new RankCacheException("Board " + planner.definition().name() + " is stored in format "
                     + Text.quote(format) + ", which needs a later release of rank-cache");
         }
         return new LayoutSnapshot(
                 requireNonNull(fields.get("version")),
-                format,
                 LayoutJson.read(json),
                 Long.parseLong(fields.getOrDefault("newest", "0")),
                 redisMicros,
@@ -189,26 +193,21 @@ public final class LayoutStore {
     private Layout reconcile(LayoutSnapshot stored, Map<String, String> fields) {
         long cutoff = cutoff(stored.newest());
         Layout layout = stored.layout();
-        if (!imposed) {
+        if (!ownRulesStored) {
             try {
-                layout = planner.impose(layout, cutoff);
+                layout = planner.withOwnRules(layout, cutoff);
             } catch (InvalidSettingException e) {
                 if (!started) {
                     throw e;
                 }
-                imposed = true;
+                ownRulesStored = true;
                 log.error("Following the definition that Redis holds instead. " + e.getMessage());
             }
         }
         long wantedSince = stored.redisMicros() / 1_000_000 - UNWANTED_WINDOW_KEPT.toSeconds();
         return planner.dropWindows(planner.addWindows(planner.addHiding(layout), cutoff), window -> {
             String wanted = fields.get("wanted:" + window.storedName());
-            // A starting node drops another first day's weeks at once, so that the board can return to format 1.
-            boolean replaced = !imposed
-                    && !window.fitsFormat1()
-                    && planner.definition().windows().stream()
-                            .anyMatch(own -> own.name().equals(window.name()) && !own.equals(window));
-            return replaced || (wanted != null && Long.parseLong(wanted) < wantedSince);
+            return wanted != null && Long.parseLong(wanted) < wantedSince;
         });
     }
 
@@ -218,22 +217,22 @@ public final class LayoutStore {
                 && (stored == null
                         || stored.layout().generations().stream()
                                 .noneMatch(known -> known.id().equals(next.id())));
-        return STORE.command()
-                .key(keys.layout())
-                .key(keys.erased())
-                .arg(stored == null ? "" : stored.version())
-                .arg(Generation.token())
-                .arg(LayoutJson.write(layout))
-                .arg(format(stored, layout))
-                .arg(next != null && begins ? next.cutoff() : 0)
-                .arg(stored == null ? 0 : stored.newest())
-                .arg(next == null || begins ? 0 : 1)
-                .arg(layout.hasSideKeys() ? 1 : 0);
-    }
-
-    /** A board returns to format 1 only once its retired generations are swept, as they may have keys that it lacks. */
-    private static String format(@Nullable LayoutSnapshot stored, Layout layout) {
-        return !layout.fitsFormat1() ? "2" : stored == null || layout.retired().isEmpty() ? "1" : stored.format();
+        Map<String, ?> arguments = Map.of(
+                "expectedVersion",
+                stored == null ? "" : stored.version(),
+                "version",
+                Generation.token(),
+                "format",
+                FORMAT,
+                "layout",
+                LayoutJson.write(layout),
+                "cutoff",
+                next != null && begins ? next.cutoff() : 0,
+                "newestSeen",
+                stored == null ? 0 : stored.newest(),
+                "sameRebuild",
+                next != null && !begins);
+        return STORE.command().key(keys.layout()).key(keys.erased()).arg(Json.MAPPER.writeValueAsString(arguments));
     }
 
     private void checkConflicts(int conflicts) {

@@ -23,8 +23,4 @@ public record Rules(Score score, Ties ties, ZoneId zone, boolean rollUp, String 
     public boolean isTimed() {
         return score == Score.LATEST || ties == Ties.FIRST;
     }
-
-    boolean fitsFormat1() {
-        return !isTimed() && scopeColumn.isEmpty() && !viewHistory;
-    }
 }

@@ -54,22 +54,22 @@ public final class BoardReader {
     /**
      * Starts to fetch the details of the ids that the last answer held, so that they travel beside the window's read.
      */
-    DetailsJoin.Join startJoin(WindowRead question) {
-        Result last = details.addsDetails() ? kept.find(board, question) : null;
+    DetailsJoin.Join startJoin(WindowRead request) {
+        Result last = details.addsDetails() ? kept.find(board, request) : null;
         return details.start(last == null ? List.of() : last.entries());
     }
 
-    Result answer(WindowRead question, Function<Deadline, Result> read) {
-        LocalAnswers repeats = question.isList() ? local : null;
+    Result answer(WindowRead request, Function<Deadline, Result> read) {
+        LocalAnswers repeats = request.isList() ? local : null;
         try {
             if (repeats != null) {
-                return repeats.answer(question, () -> fresh(question.scope(), read));
+                return repeats.answer(request, () -> fresh(request.scope(), read));
             }
-            Result answer = fresh(question.scope(), read);
-            kept.keep(board, question, new KeptAnswers.Kept(answer, null));
+            Result answer = fresh(request.scope(), read);
+            kept.keep(board, request, new KeptAnswers.Kept(answer, null));
             return answer;
         } catch (RankCacheException e) {
-            Result last = kept.find(board, question);
+            Result last = kept.find(board, request);
             if (last == null) {
                 throw e;
             }

@@ -20,9 +20,9 @@ public final class KeptAnswers {
     private static final Duration MAX_AGE = Duration.ofHours(1);
     private static final int HEAP_PARTS = 32;
 
-    private final Cache<Question, Kept> answers;
+    private final Cache<Key, Kept> answers;
 
-    private record Question(String board, WindowRead read) {}
+    private record Key(String board, WindowRead read) {}
 
     /** An answer. Without {@code freshness}, it is repeated only when a read fails. */
     record Kept(Result answer, @Nullable Freshness freshness) {}
@@ -47,7 +47,7 @@ public final class KeptAnswers {
     }
 
     void keep(String board, WindowRead read, Kept answer) {
-        answers.put(new Question(board, read), answer);
+        answers.put(new Key(board, read), answer);
     }
 
     @Nullable
@@ -58,12 +58,11 @@ public final class KeptAnswers {
 
     @Nullable
     Kept findKept(String board, WindowRead read) {
-        return answers.getIfPresent(new Question(board, read));
+        return answers.getIfPresent(new Key(board, read));
     }
 
-    private static int weigh(Question question, Kept kept) {
-        long bytes =
-                320 + bytes(question.read().scope()) + bytes(question.read().ids());
+    private static int weigh(Key key, Kept kept) {
+        long bytes = 320 + bytes(key.read().scope()) + bytes(key.read().ids());
         for (RankEntry entry : kept.answer().entries()) {
             bytes += 50 + bytes(entry.id()) + (entry.details().isEmpty() ? 0 : bytes(entry.details()));
         }

@@ -55,28 +55,28 @@ public final class LocalAnswers {
     }
 
     /** Returns the last answer if it is recent enough, and otherwise that of {@code read}. */
-    Result answer(WindowRead question, Supplier<Result> read) {
-        Kept last = kept.findKept(board.name(), question);
+    Result answer(WindowRead request, Supplier<Result> read) {
+        Kept last = kept.findKept(board.name(), request);
         Freshness freshness = last == null ? null : last.freshness();
         long age = freshness == null ? -1 : clock.millis() - freshness.askedAtMillis();
         if (last == null || freshness == null || age < 0 || age >= ttlMillis) {
-            return copyOf(HostTransaction.isActive() ? readInTransaction(question, read) : readAndKeep(question, read));
+            return copyOf(HostTransaction.isActive() ? readInTransaction(request, read) : readAndKeep(request, read));
         }
         if (age >= ttlMillis / 2 && !freshness.renewing().get()) {
-            renew(question, freshness.renewing(), read);
+            renew(request, freshness.renewing(), read);
         }
         return freshness.changeable() ? copyOf(last.answer()) : last.answer();
     }
 
     /** A transaction may see rows that it has not committed, so the answer to repeat is read outside it. */
-    private Result readInTransaction(WindowRead question, Supplier<Result> read) {
+    private Result readInTransaction(WindowRead request, Supplier<Result> read) {
         Result answer = read.get();
-        renew(question, new AtomicBoolean(), read);
+        renew(request, new AtomicBoolean(), read);
         return answer;
     }
 
     /** A renewal that fails is not retried. The answer runs out, and its next reader meets the failure. */
-    private void renew(WindowRead question, AtomicBoolean renewing, Supplier<Result> read) {
+    private void renew(WindowRead request, AtomicBoolean renewing, Supplier<Result> read) {
         if (!renewals.tryAcquire()) {
             return;
         }
@@ -84,20 +84,20 @@ public final class LocalAnswers {
             renewals.release();
             return;
         }
-        Futures.whenDone(jobs.submit(() -> readAndKeep(question, read)), answer -> renewals.release(), failure -> {
+        Futures.whenDone(jobs.submit(() -> readAndKeep(request, read)), answer -> renewals.release(), failure -> {
             renewals.release();
             log.debug("Could not renew an answer of board " + board.name(), failure);
         });
     }
 
-    private Result readAndKeep(WindowRead question, Supplier<Result> read) {
+    private Result readAndKeep(WindowRead request, Supplier<Result> read) {
         long askedAt = clock.millis();
         long partialBefore = partial.count();
         Result answer = read.get();
         // An answer that lacks rows or counts must not outlast the outage that caused it.
         boolean whole = partial.count() == partialBefore;
         Freshness freshness = whole ? new Freshness(askedAt, isChangeable(answer), new AtomicBoolean()) : null;
-        kept.keep(board.name(), question, new Kept(answer, freshness));
+        kept.keep(board.name(), request, new Kept(answer, freshness));
         return answer;
     }
 

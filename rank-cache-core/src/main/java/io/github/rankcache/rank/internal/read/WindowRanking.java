@@ -42,9 +42,9 @@ public class WindowRanking implements Ranking {
             return page(0, count);
         }
         checkCount("count", count);
-        WindowRead question = read("top", 0, count, List.of());
-        return entries(question, deadline -> {
-            DetailsJoin.Join details = board.startJoin(question);
+        WindowRead request = read("top", 0, count, List.of());
+        return entries(request, deadline -> {
+            DetailsJoin.Join details = board.startJoin(request);
             Map<String, RankEntry> found = new LinkedHashMap<>();
             long offset = 0;
             for (int further = 0; found.size() < count && offset < count + LOOK_FURTHER; further = 4 * further + 16) {
@@ -76,7 +76,7 @@ public class WindowRanking implements Ranking {
     public List<RankEntry> around(Object id, int eachSide) {
         checkCount("eachSide", eachSide);
         List<String> ids = List.of(Ids.text(id));
-        WindowRead whole = read("around", eachSide, 0, ids);
+        WindowRead whole = read("around", 0, eachSide, ids);
         return joined(whole, deadline -> {
             if (2 * eachSide < PAGE_SLICE) {
                 return board.windows().read(whole, deadline).entries();
@@ -106,8 +106,8 @@ public class WindowRanking implements Ranking {
 
     @Override
     public OptionalDouble percentile(Object id) {
-        WindowRead question = read("percentile", 0, 0, List.of(Ids.text(id)));
-        Result found = board.answer(question, deadline -> board.windows().read(question, deadline));
+        WindowRead request = read("percentile", 0, 0, List.of(Ids.text(id)));
+        Result found = board.answer(request, deadline -> board.windows().read(request, deadline));
         return found.offset() < 0
                 ? OptionalDouble.empty()
                 : OptionalDouble.of(100.0 * found.offset() / Math.max(found.size() - 1, 1));
@@ -139,17 +139,17 @@ public class WindowRanking implements Ranking {
         return List.copyOf(found.values());
     }
 
-    private WindowRead read(String operation, long first, long count, List<String> ids) {
-        return new WindowRead(scope, window, operation, first, count, ids);
+    private WindowRead read(String operation, long offset, long count, List<String> ids) {
+        return new WindowRead(scope, window, operation, offset, count, ids);
     }
 
-    private List<RankEntry> joined(WindowRead question, Function<Deadline, List<RankEntry>> read) {
+    private List<RankEntry> joined(WindowRead request, Function<Deadline, List<RankEntry>> read) {
         return entries(
-                question, deadline -> board.startJoin(question).apply(read.apply(deadline), false, Integer.MAX_VALUE));
+                request, deadline -> board.startJoin(request).apply(read.apply(deadline), false, Integer.MAX_VALUE));
     }
 
-    private List<RankEntry> entries(WindowRead question, Function<Deadline, Collection<RankEntry>> read) {
-        return board.answer(question, deadline -> new Result(0, 0, List.copyOf(read.apply(deadline))))
+    private List<RankEntry> entries(WindowRead request, Function<Deadline, Collection<RankEntry>> read) {
+        return board.answer(request, deadline -> new Result(0, 0, List.copyOf(read.apply(deadline))))
                 .entries();
     }
 

@@ -4,8 +4,10 @@ import io.github.rankcache.rank.RankEntry;
 import io.github.rankcache.rank.internal.window.Window;
 import java.util.List;
 
-/** One call of {@code read.lua}: the window, an operation, its two numbers and any ids. */
-record WindowRead(String scope, Window window, String operation, long first, long count, List<String> ids) {
+/**
+ * One call of {@code read.lua}: the window, an operation, and those of the offset, the count and the ids that it needs.
+ */
+record WindowRead(String scope, Window window, String operation, long offset, long count, List<String> ids) {
     /** Tells whether this is a call of {@code top} or {@code page}. */
     boolean isList() {
         return operation.equals("top") || operation.equals("page");

@@ -6,6 +6,7 @@ import io.github.rankcache.RedisUnavailableException;
 import io.github.rankcache.SourceUnavailableException;
 import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.concurrent.Futures;
+import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
@@ -19,6 +20,7 @@ import io.github.rankcache.rank.internal.layout.Layout;
 import io.github.rankcache.rank.internal.layout.LayoutSnapshot;
 import io.github.rankcache.rank.internal.layout.LayoutStore;
 import io.github.rankcache.rank.internal.layout.Rules;
+import io.github.rankcache.rank.internal.layout.ScriptCall;
 import io.github.rankcache.rank.internal.read.WindowRead.Result;
 import io.github.rankcache.rank.internal.upkeep.Upkeep;
 import io.github.rankcache.rank.internal.window.Window;
@@ -109,29 +111,29 @@ public final class WindowReader {
                     }
                     Generation live = requireNonNull(snapshot.layout().live());
                     asked.set(live);
-                    String window = requireNonNull(live.windows().get(read.window()));
-                    return redis.submit(layouts.command(READ, snapshot)
-                            .key(keys.state(live.id(), read.scope()))
-                            .keys(keys.window(
-                                    live.id(),
-                                    window,
-                                    read.scope(),
-                                    snapshot.layout().hasSideKeys()))
-                            .arg(window)
-                            .arg(read.window().kind())
-                            .arg(live.mode(read.window()))
-                            .arg(live.rules().ties().text())
-                            .arg(read.window().span(now, live.zone()).to())
-                            .arg(read.operation())
-                            .arg(read.first())
-                            .arg(read.count())
-                            .args(read.ids()));
+                    return redis.submit(command(read, snapshot, live, now));
                 }))
                 .thenApply(reply -> switch (reply.text(0)) {
                     case "behind" -> BEHIND;
                     case "again" -> HIDES_LEFT;
                     default -> parse(read, requireNonNull(asked.get()).rules(), reply, now);
                 });
+    }
+
+    private Command command(WindowRead read, LayoutSnapshot snapshot, Generation live, long now) {
+        String window = requireNonNull(live.windows().get(read.window()));
+        ScriptCall call = layouts.call(READ, snapshot, keys.state(live.id(), read.scope()));
+        call.keys(keys.window(live.id(), window, read.scope()));
+        call.append(read.ids());
+        return call.with(Map.of(
+                "window", window,
+                "kind", read.window().kind(),
+                "mode", live.mode(read.window()),
+                "ties", live.rules().ties().text(),
+                "spanEnd", read.window().span(now, live.zone()).to(),
+                "operation", read.operation(),
+                "offset", read.offset(),
+                "count", read.count()));
     }
 
     /** Names what has to happen before a window can be read, if anything. */

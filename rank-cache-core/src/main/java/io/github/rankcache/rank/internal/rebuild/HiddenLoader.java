@@ -9,7 +9,6 @@ import io.github.rankcache.internal.job.JobRun;
 import io.github.rankcache.internal.job.Jobs;
 import io.github.rankcache.internal.job.StateWatcher;
 import io.github.rankcache.internal.monitor.Activity;
-import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
@@ -17,12 +16,13 @@ import io.github.rankcache.rank.internal.layout.Generation;
 import io.github.rankcache.rank.internal.layout.Layout;
 import io.github.rankcache.rank.internal.layout.LayoutSnapshot;
 import io.github.rankcache.rank.internal.layout.LayoutStore;
+import io.github.rankcache.rank.internal.layout.ScriptCall;
 import io.github.rankcache.rank.internal.source.HiddenQuery;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.UnaryOperator;
 
 /**
  * Reads a board's {@code hidden-query} into Redis, on one node at a time: at start-up, after Redis has lost the board,
@@ -100,7 +100,7 @@ public final class HiddenLoader {
         run.awaitLease();
         String name = Generation.token();
         List<String> ids = new ArrayList<>();
-        query.read(run, () -> call(run, BEGIN, name, command -> command), id -> {
+        query.read(run, () -> call(run, BEGIN, Map.of("read", name), List.of()), id -> {
             ids.add(id);
             if (ids.size() == IDS_AT_ONCE) {
                 mark(run, name, ids);
@@ -113,23 +113,26 @@ public final class HiddenLoader {
     }
 
     private void mark(StopToken stop, String name, List<String> ids) {
-        call(stop, MARK, name, command -> command.arg(ids.size()).args(ids));
+        call(stop, MARK, Map.of("read", name), ids);
         ids.clear();
     }
 
     private void prune(StopToken stop, String name) {
         String cursor = "0";
         do {
-            String from = cursor;
-            cursor = call(stop, PRUNE, name, command -> command.arg(from)).text(1);
+            cursor = call(stop, PRUNE, Map.of("read", name, "cursor", cursor), List.of())
+                    .text(1);
         } while (!cursor.equals("0"));
         layouts.update(stored -> stored.layout().withHiding(Layout.Hiding.ON));
     }
 
-    private Reply call(StopToken stop, Script script, String name, UnaryOperator<Command> arguments) {
+    private Reply call(StopToken stop, Script script, Map<String, ?> arguments, List<String> ids) {
         stop.checkpoint();
-        Reply reply = Futures.join(layouts.run(snapshot ->
-                redis.submit(arguments.apply(layouts.command(script, snapshot).arg(name)))));
+        Reply reply = Futures.join(layouts.run(snapshot -> {
+            ScriptCall call = layouts.call(script, snapshot);
+            call.append(ids);
+            return redis.submit(call.with(arguments));
+        }));
         if (reply.text(0).equals("superseded")) {
             throw new RankCacheException("The read of hidden-query was superseded by another, or Redis lost it");
         }

@@ -57,7 +57,7 @@ final class PointsLoader {
         try {
             String target = scope == null || scope.isEmpty() ? BoardKeys.ROOT : Ids.text(scope);
             long millis = Points.millis(at);
-            points = new Points(target, Ids.text(id), kept.run(millis / 1000), millis, value, null);
+            points = new Points(target, Ids.text(id), kept.timeGroup(millis / 1000), millis, value, null);
         } catch (IllegalArgumentException e) {
             return false;
         }

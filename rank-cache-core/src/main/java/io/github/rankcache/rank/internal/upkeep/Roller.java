@@ -13,11 +13,14 @@ import io.github.rankcache.rank.internal.layout.Generation;
 import io.github.rankcache.rank.internal.layout.LayoutSnapshot;
 import io.github.rankcache.rank.internal.layout.LayoutStore;
 import io.github.rankcache.rank.internal.layout.ScopeState;
+import io.github.rankcache.rank.internal.layout.ScriptCall;
 import io.github.rankcache.rank.internal.window.Bucket;
 import io.github.rankcache.rank.internal.window.Span;
 import io.github.rankcache.rank.internal.window.Window;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -97,19 +100,26 @@ public record Roller(Redis redis, LayoutStore layouts, BoardKeys keys, Activity 
         ScopeState.Slot target = coming != null
                 ? coming
                 : new ScopeState.Slot(current != null && current.name().equals("a") ? "b" : "a", wanted, false);
-        boolean sideKeys = snapshot.layout().hasSideKeys();
-        Command command = layouts.command(ROLL, snapshot)
-                .key(keys.state(generationId, scope))
-                .keys(keys.window(generationId, id, scope, sideKeys))
-                .arg(id)
-                .arg(current == null ? "" : current.head())
-                .arg(target.head())
-                .arg(generation.mode(window))
-                .arg(generation.rules().ties().text())
-                .arg(behind ? 1 : 0);
-        sources(generation, scope, window, id, current, target.span(), sideKeys)
-                .forEach((key, weight) -> command.key(key).number(weight));
-        return command;
+        ScriptCall call = layouts.call(ROLL, snapshot, keys.state(generationId, scope));
+        call.keys(keys.window(generationId, id, scope));
+        List<Map<String, ?>> sources = new ArrayList<>();
+        sources(generation, scope, window, id, current, target.span())
+                .forEach((key, weight) -> sources.add(Map.of("sourceKey", call.key(key), "weight", weight)));
+        return call.with(Map.of(
+                "window",
+                id,
+                "mode",
+                generation.mode(window),
+                "ties",
+                generation.rules().ties().text(),
+                "promote",
+                behind,
+                "current",
+                current == null ? "" : current.head(),
+                "next",
+                target.head(),
+                "sources",
+                sources));
     }
 
     /**
@@ -122,8 +132,7 @@ public record Roller(Redis redis, LayoutStore layouts, BoardKeys keys, Activity 
             Window window,
             String id,
             ScopeState.@Nullable Slot current,
-            Span target,
-            boolean sideKeys) {
+            Span target) {
         Map<String, Double> sources = new LinkedHashMap<>();
         Double carried = null;
         if (current != null && window instanceof Window.Decay decay) {
@@ -147,8 +156,8 @@ public record Roller(Redis redis, LayoutStore layouts, BoardKeys keys, Activity 
                 add.accept(target, 1.0);
             }
         }
-        // It comes last, since the first hide can add it while a build is under way.
-        if (current != null && carried != null && sideKeys) {
+        // It comes last, since a build that was stored in format 1 counted its place without it.
+        if (current != null && carried != null) {
             sources.put(keys.side(generation.id(), id, current.name(), scope), carried);
         }
         return sources;

@@ -14,10 +14,10 @@ import io.github.rankcache.rank.internal.layout.Layout;
 import io.github.rankcache.rank.internal.layout.LayoutSnapshot;
 import io.github.rankcache.rank.internal.layout.LayoutStore;
 import io.github.rankcache.rank.internal.layout.ScopeState;
+import io.github.rankcache.rank.internal.layout.ScriptCall;
 import io.github.rankcache.rank.internal.window.Bucket;
 import io.github.rankcache.rank.internal.window.Window;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -39,7 +39,7 @@ public record Sweeper(Redis redis, LayoutStore layouts, BoardKeys keys, Roller r
     /** Returns the epoch second from which there is something to sweep. */
     long dueAt(Layout layout) {
         Generation live = layout.live();
-        if (layout.untidy() || !layout.retired().isEmpty()) {
+        if (layout.needsCleanup() || !layout.retired().isEmpty()) {
             return 0;
         }
         Reply first = live == null ? null : listDue(live.id(), "(" + NEVER, 1);
@@ -55,10 +55,10 @@ public record Sweeper(Redis redis, LayoutStore layouts, BoardKeys keys, Roller r
             if (!sweep(stop, snapshot, retired, null, due(retired, NEVER), now)) {
                 layouts.update(stored -> stored.layout().swept(retired));
             }
-        } else if (live != null && layout.untidy()) {
+        } else if (live != null && layout.needsCleanup()) {
             markAllDue(stop, live);
             layouts.update(stored -> stored.version().equals(snapshot.version())
-                    ? stored.layout().withUntidy(false)
+                    ? stored.layout().withNeedsCleanup(false)
                     : stored.layout());
         } else if (live != null) {
             sweep(stop, snapshot, live.id(), live, due(live.id(), Long.toString(now)), now);
@@ -146,7 +146,8 @@ public record Sweeper(Redis redis, LayoutStore layouts, BoardKeys keys, Roller r
 
         Map<Window, String> defined = live == null ? Map.of() : live.windows();
         Set<String> dropped = state.windows(defined.values());
-        Map<String, String> lasting = new LinkedHashMap<>();
+        ScriptCall call = layouts.call(SWEEP, snapshot, keys.scopes(generation), keys.state(generation, scope));
+        List<Map<String, ?>> lasting = new ArrayList<>();
         defined.forEach((window, id) -> {
             ScopeState.Slot current = state.current().get(id);
             if (window instanceof Window.Bucketed bucketed) {
@@ -155,28 +156,30 @@ public record Sweeper(Redis redis, LayoutStore layouts, BoardKeys keys, Roller r
                     dropped.remove(id);
                 }
             } else if (current != null) {
-                lasting.put(id, window.overdueScore(current.span()));
+                lasting.add(Map.of(
+                        "id", id,
+                        "windowKeys", call.keys(keys.window(generation, id, scope)),
+                        "overdue", window.overdueScore(current.span())));
                 dropped.remove(id);
             }
         });
         for (String id : dropped) {
-            // A retired generation may have side keys although the board no longer does.
-            unlinked.addAll(keys.window(generation, id, scope, true));
+            unlinked.addAll(keys.window(generation, id, scope));
             fields.addAll(List.of("w:" + id, "n:" + id, "h:" + id));
         }
 
-        Command command = layouts.command(SWEEP, snapshot)
-                .key(keys.scopes(generation))
-                .key(keys.state(generation, scope))
-                .arg(scope)
-                .arg(state.rev())
-                .arg(hasBuckets ? Long.toString(nextExpiry) : NEVER)
-                .arg(lasting.size());
-        lasting.forEach((id, overdue) -> command.keys(
-                        keys.window(generation, id, scope, snapshot.layout().hasSideKeys()))
-                .arg(id)
-                .arg(overdue));
-        return command.keys(unlinked).args(fields);
+        call.append(fields);
+        return call.with(Map.of(
+                "scope",
+                scope,
+                "rev",
+                state.rev(),
+                "nextExpiry",
+                hasBuckets ? Long.toString(nextExpiry) : NEVER,
+                "lasting",
+                lasting,
+                "firstOldKey",
+                call.keys(unlinked)));
     }
 
     /**

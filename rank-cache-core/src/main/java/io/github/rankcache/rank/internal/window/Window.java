@@ -24,11 +24,6 @@ public sealed interface Window {
                 : name();
     }
 
-    /** Tells whether releases that know only format 1 can read its stored name. */
-    default boolean fitsFormat1() {
-        return storedName().equals(name());
-    }
-
     /** Returns this window with weeks that begin on that day. Other windows stay as they are. */
     default Window withFirstDayOfWeek(DayOfWeek day) {
         return this instanceof Calendar week && week.period() == ChronoUnit.WEEKS

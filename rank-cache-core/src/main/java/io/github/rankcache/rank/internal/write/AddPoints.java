@@ -10,15 +10,17 @@ import io.github.rankcache.rank.internal.layout.BoardKeys;
 import io.github.rankcache.rank.internal.layout.Generation;
 import io.github.rankcache.rank.internal.layout.LayoutSnapshot;
 import io.github.rankcache.rank.internal.layout.LayoutStore;
+import io.github.rankcache.rank.internal.layout.ScopeState;
+import io.github.rankcache.rank.internal.layout.ScriptCall;
 import io.github.rankcache.rank.internal.window.Bucket;
 import io.github.rankcache.rank.internal.window.Span;
 import io.github.rankcache.rank.internal.window.Window;
 import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
@@ -55,7 +57,7 @@ public record AddPoints(Redis redis, Clock clock, LayoutStore layouts, BoardKeys
         LayoutSnapshot known = layouts.lastSeen();
         return new WriteBudget(
                 generations,
-                known != null && known.layout().hasSideKeys(),
+                known != null && known.layout().usesSideHashes(),
                 clock.instant().getEpochSecond());
     }
 
@@ -66,94 +68,102 @@ public record AddPoints(Redis redis, Clock clock, LayoutStore layouts, BoardKeys
         for (Points points : batch.entries()) {
             newest = Math.max(newest, points.second);
         }
-        Command command = layouts.command(SCRIPT, snapshot)
-                .key(keys.writers())
-                .arg(batch.writer())
-                .arg(batch.ticket())
-                .arg(newest)
-                .arg(fromSource ? 1 : 0)
-                .arg(generations.size());
-        if (fromSource) {
-            command.key(keys.erased());
-        }
+        ScriptCall call = layouts.call(SCRIPT, snapshot, keys.writers(), keys.erased());
+        List<Map<String, ?>> described = new ArrayList<>();
         for (Generation generation : generations) {
-            KeptBuckets kept = new KeptBuckets(generation, now);
-            Map<String, Map<Long, Map<String, StoredValue>>> scopes = group(
-                    generation,
-                    kept,
-                    batch.entries(),
-                    points -> fromSource || !points.isInSource(snapshot, generation));
-            command.key(keys.scopes(generation.id()))
-                    .arg(generation.score().mode())
-                    .arg(generation.rules().ties().text());
-            addWindows(command, generation, kept, now);
-            command.arg(scopes.size());
-            scopes.forEach(
-                    (scope, runs) -> addScope(command, snapshot.layout().hasSideKeys(), generation, kept, scope, runs));
+            List<Points> taken = batch.entries().stream()
+                    .filter(points -> fromSource || !points.isInSource(snapshot, generation))
+                    .toList();
+            described.add(describe(call, generation, taken, now));
         }
-        return command;
+        return call.with(Map.of(
+                "writer", batch.writer(),
+                "ticket", batch.ticket(),
+                "newest", newest,
+                "fromSource", fromSource,
+                "generations", described));
     }
 
-    /** Returns stored values by scope, run and id. */
+    private Map<String, ?> describe(ScriptCall call, Generation generation, List<Points> entries, long now) {
+        KeptBuckets kept = new KeptBuckets(generation, now);
+        List<Map<String, ?>> windows = new ArrayList<>();
+        generation.windows().forEach((window, id) -> {
+            Span span = window.span(now, generation.zone());
+            windows.add(Map.of(
+                    "id", id,
+                    "kind", window.kind(),
+                    "head", new ScopeState.Slot("a", span, false).head(),
+                    "from", span.from(),
+                    "overdue", window.overdueScore(span),
+                    "keptFrom", window instanceof Window.Bucketed bucketed ? kept.keptFrom(bucketed.unit()) : 0,
+                    "halfLife", window instanceof Window.Decay decay ? decay.halfLife() : 0));
+        });
+        Map<String, Map<String, Long>> buckets = new HashMap<>();
+        List<Map<String, ?>> scopes = new ArrayList<>();
+        group(generation, kept, entries).forEach((scope, groups) -> {
+            List<Integer> windowKeys = new ArrayList<>();
+            generation
+                    .windows()
+                    .values()
+                    .forEach(id -> windowKeys.add(call.keys(keys.window(generation.id(), id, scope))));
+            Map<String, Integer> bucketKeys = new HashMap<>();
+            for (long second : groups.keySet()) {
+                for (Bucket bucket : kept.buckets(second)) {
+                    bucketKeys.computeIfAbsent(
+                            bucket.name(), name -> call.key(keys.bucket(generation.id(), bucket, scope)));
+                    buckets.computeIfAbsent(bucket.name(), name -> describe(generation, bucket));
+                }
+            }
+            scopes.add(Map.of(
+                    "name", scope,
+                    "stateKey", call.key(keys.state(generation.id(), scope)),
+                    "windowKeys", windowKeys,
+                    "bucketKeys", bucketKeys,
+                    "groups", append(call, groups, generation.rules().isTimed())));
+        });
+        return Map.of(
+                "mode",
+                generation.score().mode(),
+                "ties",
+                generation.rules().ties().text(),
+                "scopesKey",
+                call.key(keys.scopes(generation.id())),
+                "windows",
+                windows,
+                "buckets",
+                buckets,
+                "scopes",
+                scopes);
+    }
+
+    private static Map<String, Long> describe(Generation generation, Bucket bucket) {
+        Span span = bucket.span(generation.zone());
+        return Map.of("from", span.from(), "to", span.to(), "expiry", generation.expiry(bucket));
+    }
+
+    /** Adds the ids and values to the call's flat list, and returns where each group is in it. */
+    private static List<?> append(ScriptCall call, Map<Long, Map<String, StoredValue>> groups, boolean timed) {
+        List<Map<String, ?>> described = new ArrayList<>();
+        groups.forEach((second, values) -> {
+            List<String> pairs = new ArrayList<>(2 * values.size());
+            values.forEach((id, value) -> Collections.addAll(pairs, id, value.text(timed)));
+            described.add(Map.of("second", second, "first", call.append(pairs), "count", values.size()));
+        });
+        return described;
+    }
+
+    /** Returns stored values by scope, time group and id. */
     private static Map<String, Map<Long, Map<String, StoredValue>>> group(
-            Generation generation, KeptBuckets kept, List<Points> entries, Predicate<Points> takes) {
+            Generation generation, KeptBuckets kept, List<Points> entries) {
         Map<String, Map<Long, Map<String, StoredValue>>> scopes = new HashMap<>();
         Score score = generation.score();
         for (Points points : entries) {
-            if (takes.test(points)) {
-                for (String scope : generation.targets(points.scope)) {
-                    scopes.computeIfAbsent(scope, unused -> new HashMap<>())
-                            .computeIfAbsent(kept.run(points.second), unused -> new HashMap<>())
-                            .merge(points.id, points.stored(score), (a, b) -> a.combine(score, b));
-                }
+            for (String scope : generation.targets(points.scope)) {
+                scopes.computeIfAbsent(scope, unused -> new HashMap<>())
+                        .computeIfAbsent(kept.timeGroup(points.second), unused -> new HashMap<>())
+                        .merge(points.id, points.stored(score), (a, b) -> a.combine(score, b));
             }
         }
         return scopes;
-    }
-
-    private static void addWindows(Command command, Generation generation, KeptBuckets kept, long now) {
-        command.arg(generation.windows().size());
-        generation.windows().forEach((window, id) -> {
-            Span span = window.span(now, generation.zone());
-            long detail = window instanceof Window.Bucketed bucketed
-                    ? kept.keptFrom(bucketed.unit())
-                    : window instanceof Window.Decay decay ? decay.halfLife() : 0;
-            command.arg(id)
-                    .arg(window.kind())
-                    .arg(span.from())
-                    .arg(span.to())
-                    .arg(detail)
-                    .arg(window.overdueScore(span));
-        });
-    }
-
-    private void addScope(
-            Command command,
-            boolean sideKeys,
-            Generation generation,
-            KeptBuckets kept,
-            String scope,
-            Map<Long, Map<String, StoredValue>> runs) {
-        command.key(keys.state(generation.id(), scope)).arg(scope).arg(runs.size());
-        generation
-                .windows()
-                .values()
-                .forEach(window -> command.keys(keys.window(generation.id(), window, scope, sideKeys)));
-        Set<Bucket> buckets = new HashSet<>();
-        runs.forEach((second, values) -> {
-            buckets.addAll(kept.buckets(second));
-            command.arg(second).arg(values.size());
-            values.forEach((id, value) ->
-                    value.addTo(command.arg(id), generation.rules().isTimed()));
-        });
-        command.arg(buckets.size());
-        for (Bucket bucket : buckets) {
-            Span span = bucket.span(generation.zone());
-            command.key(keys.bucket(generation.id(), bucket, scope))
-                    .arg(bucket.name())
-                    .arg(span.from())
-                    .arg(span.to())
-                    .arg(generation.expiry(bucket));
-        }
     }
 }

@@ -1,7 +1,8 @@
 package io.github.rankcache.rank.internal.write;
 
+import static java.util.Map.entry;
+
 import io.github.rankcache.internal.concurrent.Futures;
-import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
@@ -12,6 +13,7 @@ import io.github.rankcache.rank.internal.layout.Layout;
 import io.github.rankcache.rank.internal.layout.LayoutSnapshot;
 import io.github.rankcache.rank.internal.layout.LayoutStore;
 import io.github.rankcache.rank.internal.layout.ScopeState;
+import io.github.rankcache.rank.internal.layout.ScriptCall;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -37,14 +39,12 @@ record ErasePoints(Redis redis, LayoutStore layouts, BoardKeys keys) {
                                 new ErasedScope(generation, scope, ids, layouts.readScope(generation.id(), scope))));
             }
             return Futures.all(scopes.stream().map(ErasedScope::state).toList()).thenCompose(read -> {
-                Command command = layouts.command(SCRIPT, snapshot)
-                        .key(keys.writers())
-                        .key(keys.erased())
-                        .arg(batch.writer())
-                        .arg(batch.ticket())
-                        .arg(scopes.size());
-                scopes.forEach(scope -> addScope(command, snapshot.layout(), scope));
-                return redis.submit(command);
+                ScriptCall call = layouts.call(SCRIPT, snapshot, keys.writers(), keys.erased());
+                List<?> described = scopes.stream()
+                        .map(scope -> describe(call, snapshot.layout(), scope))
+                        .toList();
+                return redis.submit(
+                        call.with(Map.of("writer", batch.writer(), "ticket", batch.ticket(), "scopes", described)));
             });
         });
     }
@@ -70,24 +70,26 @@ record ErasePoints(Redis redis, LayoutStore layouts, BoardKeys keys) {
         return scopes;
     }
 
-    private void addScope(Command command, Layout layout, ErasedScope scope) {
+    private Map<String, ?> describe(ScriptCall call, Layout layout, ErasedScope scope) {
         Generation generation = scope.generation();
         ScopeState state = scope.state().join();
-        Set<String> windows = state.windows(generation.windows().values());
-        boolean loading = generation.equals(layout.next()) && generation.queriedAt() != 0;
-        command.key(keys.scopes(generation.id()))
-                .key(keys.state(generation.id(), scope.name()))
-                .arg(scope.name())
-                .arg(loading ? 1 : 0)
-                .arg(state.rev())
-                .arg(generation.score().mode())
-                .arg(generation.rules().ties().text())
-                .arg(scope.ids().size())
-                .args(scope.ids())
-                .arg(windows.size())
-                .arg(state.buckets().size());
-        windows.forEach(
-                window -> command.keys(keys.window(generation.id(), window, scope.name(), layout.hasSideKeys())));
-        state.buckets().forEach(bucket -> command.key(keys.bucket(generation.id(), bucket, scope.name())));
+        List<Integer> windowKeys = new ArrayList<>();
+        for (String window : state.windows(generation.windows().values())) {
+            windowKeys.add(call.keys(keys.window(generation.id(), window, scope.name())));
+        }
+        List<Integer> bucketKeys = new ArrayList<>();
+        state.buckets().forEach(bucket -> bucketKeys.add(call.key(keys.bucket(generation.id(), bucket, scope.name()))));
+        return Map.ofEntries(
+                entry("name", scope.name()),
+                entry("loading", generation.equals(layout.next()) && generation.queriedAt() != 0),
+                entry("rev", state.rev()),
+                entry("mode", generation.score().mode()),
+                entry("ties", generation.rules().ties().text()),
+                entry("scopesKey", call.key(keys.scopes(generation.id()))),
+                entry("stateKey", call.key(keys.state(generation.id(), scope.name()))),
+                entry("windowKeys", windowKeys),
+                entry("bucketKeys", bucketKeys),
+                entry("first", call.append(scope.ids())),
+                entry("count", scope.ids().size()));
     }
 }

@@ -1,6 +1,5 @@
 package io.github.rankcache.rank.internal.write;
 
-import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
@@ -9,9 +8,15 @@ import io.github.rankcache.rank.internal.layout.BoardKeys;
 import io.github.rankcache.rank.internal.layout.Layout;
 import io.github.rankcache.rank.internal.layout.LayoutSnapshot;
 import io.github.rankcache.rank.internal.layout.LayoutStore;
+import io.github.rankcache.rank.internal.layout.ScriptCall;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** Sends a batch of hides and shows to {@code hide.lua}. A board's first hide moves it to format 2. */
+/**
+ * Sends a batch of hides and shows to {@code hide.lua}. A board's first hide changes its layout, so that every node
+ * sends smaller batches of points from then on.
+ */
 record HideIds(Redis redis, LayoutStore layouts, BoardKeys keys) {
     private static final Script SCRIPT = Script.load(HideIds.class, "hide.lua");
 
@@ -28,12 +33,8 @@ record HideIds(Redis redis, LayoutStore layouts, BoardKeys keys) {
     }
 
     private CompletableFuture<Reply> send(LayoutSnapshot snapshot, Batch<BoardWrite.Visibility> batch) {
-        Command command = layouts.command(SCRIPT, snapshot)
-                .key(keys.writers())
-                .arg(batch.writer())
-                .arg(batch.ticket())
-                .arg(batch.entries().size());
-        batch.entries().forEach(change -> command.arg(change.id()).arg(change.hidden() ? 1 : 0));
-        return redis.submit(command);
+        ScriptCall call = layouts.call(SCRIPT, snapshot, keys.writers());
+        batch.entries().forEach(change -> call.append(List.of(change.id(), change.hidden() ? "hide" : "show")));
+        return redis.submit(call.with(Map.of("writer", batch.writer(), "ticket", batch.ticket())));
     }
 }

@@ -19,7 +19,7 @@ public final class KeptBuckets {
     private final Map<BucketUnit, Long> keptFrom = new EnumMap<>(BucketUnit.class);
     private final boolean decays;
     private long lastSecond = -1;
-    private long lastRun;
+    private long lastGroup;
 
     public KeptBuckets(Generation generation, long now) {
         this.generation = generation;
@@ -47,19 +47,19 @@ public final class KeptBuckets {
 
     /**
      * Returns the earliest second that no bucket or window tells apart from this one. Events that share it are sent as
-     * one run.
+     * one group.
      */
-    public long run(long second) {
+    public long timeGroup(long second) {
         if (decays) {
             return second;
         }
         if (second != lastSecond) {
             lastSecond = second;
-            lastRun = 0;
+            lastGroup = 0;
             for (Bucket bucket : buckets(second)) {
-                lastRun = Math.max(lastRun, bucket.unit().start(bucket.index(), generation.zone()));
+                lastGroup = Math.max(lastGroup, bucket.unit().start(bucket.index(), generation.zone()));
             }
         }
-        return lastRun;
+        return lastGroup;
     }
 }

@@ -1,6 +1,5 @@
 package io.github.rankcache.rank.internal.write;
 
-import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.rank.internal.definition.Score;
 
 /** A score as Redis stores it, and the time that goes with it on a board that keeps times. */
@@ -15,11 +14,8 @@ record StoredValue(double score, long millis) {
         };
     }
 
-    void addTo(Command command, boolean timed) {
-        if (timed) {
-            command.arg(score + " " + millis);
-        } else {
-            command.number(score);
-        }
+    /** Returns it as {@code scores.lua} parses it. */
+    String text(boolean timed) {
+        return timed ? score + " " + millis : Double.toString(score);
     }
 }

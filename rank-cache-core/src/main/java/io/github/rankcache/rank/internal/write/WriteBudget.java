@@ -58,7 +58,7 @@ final class WriteBudget implements Predicate<BoardWrite> {
 
     private void spend(Points points) {
         spent += keysPerEvent;
-        long run = kept == null ? points.second : kept.run(points.second);
+        long run = kept == null ? points.second : kept.timeGroup(points.second);
         if (run != lastRun || !points.scope.equals(lastScope)) {
             lastRun = run;
             lastScope = points.scope;

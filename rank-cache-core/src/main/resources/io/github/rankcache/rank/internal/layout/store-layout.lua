@@ -1,28 +1,28 @@
 -- Replaces a board's layout, unless it has changed or an event has been written past the cutoff of a generation that begins here.
 -- KEYS: layout, erased
--- ARGV: expected version ('' for none), new version, JSON, format, that cutoff (0 for none), the newest event that the caller saw,
---   1 if the same rebuild goes on, 1 if the windows have side keys
+-- ARGV: JSON of
+--   expectedVersion ('' for none), version, format, layout
+--   cutoff: that of the generation that begins here, or 0
+--   newestSeen: the time of the newest event that the caller knows of
+--   sameRebuild: whether a rebuild that has begun goes on
 -- Result: {'ok'} or {'stale'}
-local layout, erased = KEYS[1], KEYS[2]
-local expected, version, json, format = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
-local cutoff, newest_seen, same_rebuild, side_keys = tonumber(ARGV[5]), tonumber(ARGV[6]), ARGV[7] == '1', ARGV[8] == '1'
+local layout, erased, args = KEYS[1], KEYS[2], cjson.decode(ARGV[1])
 
-local stored = redis.call('HMGET', layout, 'version', 'newest')
+local stored = redis.call('HMGET', layout, 'version', 'newest', 'format')
 local newest = tonumber(stored[2] or 0)
-local past_cutoff = cutoff > 0 and newest >= cutoff
-if (stored[1] or '') ~= expected or (past_cutoff and newest > newest_seen) then
+local past_cutoff = args.cutoff > 0 and newest >= args.cutoff
+if (stored[1] or '') ~= args.expectedVersion or (past_cutoff and newest > args.newestSeen) then
   return {'stale'}
 end
-redis.call('HSET', layout, 'version', version, 'layout', json, 'format', format)
-if side_keys then
-  redis.call('HSET', layout, 'side-keys', 1)
-else
+if stored[3] and stored[3] ~= args.format then
+  -- Format 2 had this field. Deleting first also lets the migration run on a Redis that is out of memory.
   redis.call('HDEL', layout, 'side-keys')
 end
-if not same_rebuild then
+redis.call('HSET', layout, 'version', args.version, 'layout', args.layout, 'format', args.format)
+if not args.sameRebuild then
   redis.call('UNLINK', erased)
 end
 if past_cutoff then
-  redis.call('HSET', layout, 'newest', cutoff - 1)
+  redis.call('HSET', layout, 'newest', args.cutoff - 1)
 end
 return {'ok'}

@@ -1,26 +1,25 @@
 -- Reads from one window, after rolling it over if its next span is ready and after applying new hides and shows.
 -- A window ahead of the caller's clock is read as it is.
--- KEYS: layout, state, the window's keys
--- ARGV: version, window id, kind, mode, ties, the end of the span by the caller's clock, then one of
---   'page', offset, count | 'around', each side, 0, id | 'among', 0, 0, ids | 'percentile', 0, 0, id
+-- KEYS: the common ones, state, the window's five
+-- Arguments: window (its id), kind, mode, ties, spanEnd (by the caller's clock), operation, offset, count
+--   The operation is 'page' (offset and count), 'around' (count on each side of one id), 'among' or 'percentile' (one id).
+-- List: ids
 -- Result: {'stale'}, {'behind'} if it must be rolled over, {'again'} if hides are left to apply, or
 --   {'ok', start of the span, size, ...} followed by
 --   for a page or around: offset, the first one's rank, (member, value) each
 --   for among: (id, value, rank) each
 --   for percentile: the number of ids that rank worse
---#include ../layout/scope.lua
-local state, keys = next_key(), next_window_keys()
-local id, kind, mode, ties, wanted = next_arg(), next_arg(), next_arg(), next_arg(), next_number()
-local read, first, count = next_arg(), next_number(), next_number()
-local ids = {unpack(ARGV, arg_at + 1)}
+--#include ../layout/common.lua
+local state, keys, ids = KEYS[4], window_keys(5), {unpack(ARGV, 3)}
+local id, ties, operation = args.window, args.ties, args.operation
 
 local stored = redis.call('HMGET', state, 'rev', 'w:' .. id, 'n:' .. id, 'h:' .. id)
 local current, coming, applied = parse_slot(stored[2]), parse_slot(stored[3]), tonumber(stored[4] or 0)
-if not current and (not stored[1] or kind ~= 'buckets') then
+if not current and (not stored[1] or args.kind ~= 'buckets') then
   return {'ok', 0, 0}
 end
-if not current or current.to < wanted then
-  if not coming or coming.progress ~= 'ready' or coming.to < wanted then
+if not current or current.to < args.spanEnd then
+  if not coming or coming.progress ~= 'ready' or coming.to < args.spanEnd then
     return {'behind'}
   end
   promote(state, id, keys, coming)
@@ -33,7 +32,7 @@ if applied < hides or ties == 'first' then
 --#include ../layout/scores.lua
 --#include ../layout/slots.lua
 --#include apply-hides.lua
-  local rule = rule_of(mode, ties)
+  local rule = rule_of(args.mode, ties)
   if applied < hides and not apply_hides(state, id, keys, rule, applied, coming and coming.progress ~= 'ready') then
     return {'again'}
   end
@@ -51,7 +50,7 @@ local function shared_rank(value)
   return redis.call('ZCOUNT', key, '-inf', '(' .. value) + 1
 end
 
-if read == 'among' then
+if operation == 'among' then
   local ranks = {}
   for i, value in ipairs(redis.call('ZMSCORE', key, unpack(members))) do
     if value then
@@ -63,7 +62,7 @@ if read == 'among' then
   return result
 end
 
-if read == 'percentile' then
+if operation == 'percentile' then
   local value = redis.call('ZSCORE', key, members[1])
   if value then
     result[4] = ties == 'first' and redis.call('ZREVRANK', key, members[1]) or redis.call('ZCOUNT', key, '(' .. value, '+inf')
@@ -71,8 +70,9 @@ if read == 'percentile' then
   return result
 end
 
-if read == 'around' then
-  local place, each_side = redis.call('ZRANK', key, members[1]), first
+local first, count = args.offset, args.count
+if operation == 'around' then
+  local place, each_side = redis.call('ZRANK', key, members[1]), args.count
   if not place then
     return result
   end

@@ -1,8 +1,7 @@
 -- Notes that a read of hidden-query begins, and which hide or show was the last one before it.
--- KEYS: layout
--- ARGV: version, the read's name
+-- KEYS: the common ones
+-- Arguments: read (its name)
 -- Result: {'ok'} or {'stale'}
---#include ../layout/scope.lua
-local read = next_arg()
-redis.call('HSET', KEYS[1], 'hidden-read', read .. ' ' .. hides)
+--#include ../layout/common.lua
+redis.call('HSET', KEYS[1], 'hidden-read', args.read .. ' ' .. hides)
 return {'ok'}

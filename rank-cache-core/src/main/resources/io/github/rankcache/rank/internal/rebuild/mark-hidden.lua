@@ -1,10 +1,11 @@
 -- Hides ids that hidden-query gave, except those that have been shown since the read began.
--- KEYS: layout
--- ARGV: version, the read's name, number of ids, the ids
+-- KEYS: the common ones
+-- Arguments: read (its name)
+-- List: ids
 -- Result: {'ok'}, {'stale'}, or {'superseded'} if this read is no longer the one under way
---#include ../layout/scope.lua
+--#include ../layout/common.lua
 --#include ../layout/hidden-log.lua
-local read, ids = next_arg(), next_list(next_arg)
+local read, ids = args.read, {unpack(ARGV, 3)}
 
 local running, began_after = string.match(redis.call('HGET', KEYS[1], 'hidden-read') or '', '^(%S+) (%d+)$')
 if running ~= read then

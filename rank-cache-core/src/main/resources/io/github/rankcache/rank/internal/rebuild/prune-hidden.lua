@@ -1,10 +1,10 @@
 -- Shows one slice of the ids that only an earlier read of hidden-query gave. The last slice ends the read.
--- KEYS: layout
--- ARGV: version, the read's name, cursor
+-- KEYS: the common ones
+-- Arguments: read (its name), cursor
 -- Result: {'ok', next cursor}, {'stale'}, or {'superseded'} if this read is no longer the one under way
---#include ../layout/scope.lua
+--#include ../layout/common.lua
 --#include ../layout/hidden-log.lua
-local read, cursor = next_arg(), next_arg()
+local read, cursor = args.read, args.cursor
 
 if string.match(redis.call('HGET', KEYS[1], 'hidden-read') or '', '^%S+') ~= read then
   return {'superseded'}

@@ -1,24 +1,20 @@
 -- Builds one slice of a window's next span. Each id's value is worked out afresh from the sources, so a slice may be repeated,
 -- writes may go on, and any node may take over.
--- KEYS: layout, state, the window's keys, sources
--- ARGV: version, window id, expected current "<slot> <from> <to>" ('' for none), next "<slot> <from> <to>", mode, ties,
---   '1' to promote it when done, a weight per source
+-- KEYS: the common ones, state, the window's five, and those that the arguments point to
+-- Arguments: window (its id), mode, ties, promote (whether it is read as soon as it is done)
+--   current: "<slot> <from> <to>" as the caller read it, or '' for none
+--   next: the same for the span to build
+--   sources, each with sourceKey and weight
 -- Result: {'more'}, {'done'}, or {'stale'} if the layout or the window has changed
---#include ../layout/scope.lua
+--#include ../layout/common.lua
 --#include ../layout/scores.lua
 --#include ../layout/slots.lua
-local state, keys = next_key(), next_window_keys()
-local id, expected, head = next_arg(), next_arg(), next_arg()
-local rule, promotes = rule_of(next_arg(), next_arg()), next_arg() == '1'
-local sources = {}
-for s = 1, #KEYS - key_at do
-  local key = next_key()
-  sources[s] = {key = key, weight = next_number(), is_hash = key ~= keys.a.ranked and key ~= keys.b.ranked}
-end
+local state, keys, rule = KEYS[4], window_keys(5), rule_of(args.mode, args.ties)
+local id, head, sources = args.window, args.next, args.sources
 
 local stored = redis.call('HMGET', state, 'rev', 'w:' .. id, 'n:' .. id)
 local coming = parse_slot(stored[3] or head .. ' 1 0')
-if not stored[1] or (stored[2] or '') ~= expected or coming.head ~= head then
+if not stored[1] or (stored[2] or '') ~= args.current or coming.head ~= head then
   return {'stale'}
 end
 if not stored[2] and not stored[3] then
@@ -26,6 +22,8 @@ if not stored[2] and not stored[3] then
 end
 local target, present = keys[coming.slot], {}
 for _, source in ipairs(sources) do
+  source.key = KEYS[source.sourceKey]
+  source.is_hash = source.key ~= keys.a.ranked and source.key ~= keys.b.ranked
   source.exists = redis.call('EXISTS', source.key) == 1
   present[#present + 1] = source.exists and source or nil
 end
@@ -52,7 +50,7 @@ local function work_out(ids)
   store_in_slot(target, rule, ids, values)
 end
 
--- Ids in this slice. A best or latest value needs no other source to be looked up. Side keys make each id twice the work.
+-- Ids in this slice. A best or latest value needs no other source to be looked up. A side hash makes each id twice the work.
 local room = math.ceil((rule.adds and 1200 / (#present + 3) or 250) / ((rule.timed or hides > 0) and 2 or 1))
 local at, cursor = string.match(coming.progress, '(%d+) (%d+)')
 at = tonumber(at) or #sources + 1
@@ -91,7 +89,7 @@ while room > 0 and not finished do
 end
 
 redis.call('HSET', state, 'n:' .. id, head .. (finished and ' ready' or ' ' .. at .. ' ' .. (cursor or '0')))
-if finished and promotes then
+if finished and args.promote then
   promote(state, id, keys, coming)
 end
 return {finished and 'done' or 'more'}

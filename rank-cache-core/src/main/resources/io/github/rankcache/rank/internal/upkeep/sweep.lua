@@ -1,20 +1,21 @@
 -- Unlinks what a scope no longer needs, and the scope itself once it holds nothing.
--- KEYS: layout, scopes, state; the keys of each lasting window (all, decay); keys to unlink
--- ARGV: version, scope, expected rev, when its next bucket expires (+inf for none), number of lasting windows,
---   (id, when it is overdue) each, state fields to delete
+-- KEYS: the common ones, scopes, state, and those that the arguments point to
+-- Arguments: scope, rev (as the caller read it), nextExpiry (of a bucket; '+inf' for none)
+--   lasting: the windows that have no buckets (all, decay), each with id, windowKeys and overdue
+--   firstOldKey: this key and all after it are unlinked
+-- List: the fields of the state to delete
 -- Result: {'ok'}, or {'stale'} if the layout or the scope's list of keys has changed
---#include ../layout/scope.lua
-local scopes, state, scope, rev, expiry = next_key(), next_key(), next_arg(), next_arg(), next_arg()
-local lasting = next_list(function() return {keys = next_window_keys(), id = next_arg(), overdue = next_arg()} end)
-local old_keys, old_fields = {unpack(KEYS, key_at + 1)}, {unpack(ARGV, arg_at + 1)}
+--#include ../layout/common.lua
+local scopes, state, scope = KEYS[4], KEYS[5], args.scope
+local old_keys, old_fields = {unpack(KEYS, args.firstOldKey)}, {unpack(ARGV, 3)}
 
-if (redis.call('HGET', state, 'rev') or '') ~= rev then
+if (redis.call('HGET', state, 'rev') or '') ~= args.rev then
   return {'stale'}
 end
-local dues = expiry ~= '+inf' and {expiry} or {}
-for _, window in ipairs(lasting) do
-  local keys, id = window.keys, window.id
-  if redis.call('EXISTS', unpack({keys.a.ranked, keys.b.ranked, keys.a.side, keys.b.side})) > 0 then
+local dues = args.nextExpiry ~= '+inf' and {args.nextExpiry} or {}
+for _, window in ipairs(args.lasting) do
+  local keys, id = window_keys(window.windowKeys), window.id
+  if redis.call('EXISTS', keys.a.ranked, keys.b.ranked, keys.a.side, keys.b.side) > 0 then
     dues[#dues + 1] = window.overdue
   else
     redis.call('UNLINK', keys.todo)

@@ -1,29 +1,27 @@
 -- Hides and shows ids, in order. It touches no scope: each window catches up when it is next read.
--- KEYS: layout, writers
--- ARGV: version, writer, sequence, number of changes, (id, 1 to hide or 0 to show) each
+-- KEYS: the common ones, writers
+-- Arguments: writer, ticket
+-- List: id, 'hide' or 'show', ...
 -- Result: {'ok'} or {'stale'}
---#include ../layout/scope.lua
+--#include ../layout/common.lua
 --#include ../layout/hidden-log.lua
 --#include ../../../internal/write/replay-guard.lua
-local guard, writer, sequence = next_key(), next_arg(), next_arg()
-local changes = next_list(function() return {id = next_arg(), hide = next_arg() == '1'} end)
-
--- Without side keys nothing has ever been hidden, and the batch holds only shows.
-if not first_delivery(guard, writer, sequence) or not has_side_keys then
+if not first_delivery(KEYS[4], args.writer, args.ticket) then
   return {'ok'}
 end
 -- A read of hidden-query must learn of every show that came after its snapshot.
 local query_running = redis.call('HEXISTS', KEYS[1], 'hidden-read') == 1
-for _, change in ipairs(changes) do
-  if not change.hide then
-    if redis.call('HDEL', hidden_key, change.id) == 1 or query_running then
-      log_change(change.id)
+for i = 3, #ARGV, 2 do
+  local id, change = ARGV[i], ARGV[i + 1]
+  if change == 'show' then
+    if redis.call('HDEL', hidden_key, id) == 1 or query_running then
+      log_change(id)
     end
-  elseif redis.call('HSETNX', hidden_key, change.id, 'call') == 1 then
-    log_change(change.id)
+  elseif redis.call('HSETNX', hidden_key, id, 'call') == 1 then
+    log_change(id)
   else
-    local _, read = parse_mark(redis.call('HGET', hidden_key, change.id))
-    redis.call('HSET', hidden_key, change.id, read and 'call query ' .. read or 'call')
+    local _, read = parse_mark(redis.call('HGET', hidden_key, id))
+    redis.call('HSET', hidden_key, id, read and 'call query ' .. read or 'call')
   end
 end
 return {'ok'}
