@@ -1,5 +1,7 @@
 package io.github.rankcache.autoconfigure;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.github.rankcache.cache.PreloadRegistry;
 import io.github.rankcache.cache.internal.Caches;
 import io.github.rankcache.cache.internal.DetailsReader;
@@ -12,6 +14,9 @@ import io.github.rankcache.rank.RankSource;
 import io.github.rankcache.rank.internal.Boards;
 import io.github.rankcache.rank.internal.definition.BoardDefinition;
 import io.github.rankcache.rank.internal.definition.CountSource;
+import io.github.rankcache.rank.internal.definition.Score;
+import io.github.rankcache.rank.internal.definition.Ties;
+import io.github.rankcache.rank.internal.definition.ViewFeed;
 import io.github.rankcache.view.ViewCounter;
 import io.github.rankcache.view.Views;
 import io.github.rankcache.view.internal.Counters;
@@ -42,49 +47,40 @@ class BoardsConfiguration {
         List<BoardDefinition> definitions = new ArrayList<>();
         properties.boards().forEach((name, board) -> {
             String property = "rankcache.boards." + name + ".";
-            BoardDefinition.Builder definition = BoardDefinition.builder(name)
-                    .windows(board.windows())
-                    .score(board.score())
-                    .ties(board.ties())
-                    .firstDayOfWeek(node.settings().firstDayOfWeek())
-                    .query(board.query())
-                    .hiddenQuery(board.hiddenQuery())
-                    .rollUp(board.rollUp())
-                    .rebuild(board.rebuild())
-                    .localTtl(Schedule.durationOrNone(property + "local-ttl", board.localTtl()))
-                    .scopeColumn(board.scopeColumn());
-            addFeeds(definition, name, properties, SingletonSupplier.of(counters::getObject)::obtain);
-            if (board.query() != null || board.hiddenQuery() != null) {
-                definition.dataSource(hostBeans.dataSource(property + "data-source", board.dataSource()));
-            } else {
+            boolean hasSql = board.query() != null || board.hiddenQuery() != null;
+            if (!hasSql) {
                 InvalidSettingException.refuseWithout("query", property + "data-source", board.dataSource());
             }
-            if (board.source() != null) {
-                Supplier<RankSource> source = hostBeans.bean(property + "source", board.source(), RankSource.class);
-                definition.source((since, until) -> source.get().events(since, until));
-            }
             String details = board.details();
-            definition.binder(details == null ? defined.binder() : defined.binder(details));
-            if (details != null) {
-                Supplier<DetailsReader> reader =
-                        lazily(property + "details", "Name a json or hash cache that has one key field.", () -> {
-                            DetailsReader found =
-                                    DetailsReader.of(caches.getObject().cache(details, Map.class));
-                            defined.checkKeyedById(details);
-                            return found;
-                        });
-                CacheProperties cache = new Names<>("cache", properties.caches()).find(details);
-                definition.details(new BoardDetails(reader, cache, node, hostBeans));
-            }
             String views = board.views();
-            if (views != null) {
-                Supplier<CountSource> counts = lazily(
-                        property + "views",
-                        "Name an entry of rankcache.views.",
-                        () -> counts(viewCounter.getObject(), counters.getObject(), views));
-                definition.views(likely -> counts.get().send(likely));
-            }
-            definitions.add(definition.build());
+            definitions.add(new BoardDefinition(
+                    name,
+                    BoardDefinition.parseWindows(
+                            name,
+                            requireNonNullElse(board.windows(), List.of("7d")),
+                            node.settings().firstDayOfWeek()),
+                    requireNonNullElse(board.score(), Score.SUM),
+                    requireNonNullElse(board.ties(), Ties.SHARED),
+                    requireNonNullElse(board.rollUp(), false),
+                    board.query(),
+                    board.hiddenQuery(),
+                    hasSql ? hostBeans.dataSource(property + "data-source", board.dataSource()) : null,
+                    board.source() == null
+                            ? null
+                            : source(hostBeans.bean(property + "source", board.source(), RankSource.class)),
+                    Schedule.parse(property + "rebuild", requireNonNullElse(board.rebuild(), "none")),
+                    feeds(name, properties, SingletonSupplier.of(counters::getObject)::obtain),
+                    board.scopeColumn(),
+                    details == null
+                            ? null
+                            : new BoardDetails(
+                                    reader(property + "details", details, caches, defined),
+                                    new Names<>("cache", properties.caches()).find(details),
+                                    node,
+                                    hostBeans),
+                    views == null ? null : liveCounts(property + "views", views, viewCounter, counters),
+                    Schedule.durationOrNone(property + "local-ttl", board.localTtl()),
+                    details == null ? defined.binder() : defined.binder(details)));
         });
         return new Boards(node, definitions);
     }
@@ -95,27 +91,47 @@ class BoardsConfiguration {
         return boards.service();
     }
 
+    private static RankSource source(Supplier<RankSource> bean) {
+        return (since, until) -> bean.get().events(since, until);
+    }
+
+    private static Supplier<DetailsReader> reader(
+            String property, String cache, ObjectProvider<PreloadRegistry> caches, Caches defined) {
+        return lazily(property, "Name a json or hash cache that has one key field.", () -> {
+            DetailsReader found = DetailsReader.of(caches.getObject().cache(cache, Map.class));
+            defined.checkKeyedById(cache);
+            return found;
+        });
+    }
+
+    private static CountSource liveCounts(
+            String property, String name, ObjectProvider<ViewCounter> service, ObjectProvider<Counters> ours) {
+        Supplier<CountSource> counts = lazily(
+                property,
+                "Name an entry of rankcache.views.",
+                () -> counts(service.getObject(), ours.getObject(), name));
+        return likely -> counts.get().send(likely);
+    }
+
     /** Our own counters go on answering while SQL is down. One that the host has put in their place is simply asked. */
     private static CountSource counts(ViewCounter service, Counters ours, String name) {
         Views views = service.views(name);
         return service.equals(ours.service()) ? likely -> ours.sendForRanking(name, likely) : likely -> views::counts;
     }
 
-    private static void addFeeds(
-            BoardDefinition.Builder definition,
-            String board,
-            RankCacheProperties properties,
-            Supplier<Counters> counters) {
+    private static List<ViewFeed> feeds(String board, RankCacheProperties properties, Supplier<Counters> counters) {
+        List<ViewFeed> feeds = new ArrayList<>();
         properties
                 .views()
                 .forEach((name, counter) -> counter.boards().forEach((fed, points) -> {
                     if (Names.canonical(fed).equals(Names.canonical(board))) {
-                        definition.fedBy(
+                        feeds.add(new ViewFeed(
                                 name,
                                 points,
-                                counter.dailyTable() == null ? null : new CounterHistory(counters, name, board));
+                                counter.dailyTable() == null ? null : new CounterHistory(counters, name, board)));
                     }
                 }));
+        return List.copyOf(feeds);
     }
 
     /**

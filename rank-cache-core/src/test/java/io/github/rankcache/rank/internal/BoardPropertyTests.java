@@ -6,7 +6,6 @@ import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.RankEntry;
 import io.github.rankcache.rank.RankEvent;
 import io.github.rankcache.rank.Ranking;
-import io.github.rankcache.rank.internal.definition.BoardDefinition;
 import io.github.rankcache.rank.internal.definition.Score;
 import io.github.rankcache.rank.internal.definition.Ties;
 import java.time.DayOfWeek;
@@ -60,7 +59,7 @@ class BoardPropertyTests extends BoardTestBase {
         settings = settings.toBuilder().zone(zone).build();
         clock.set(begin);
         BoardModel model = new BoardModel(zone, firstDay, score, ties, rollUp);
-        BoardDefinition.Builder definition = TestBoard.windows(String.join(",", EXACT) + (decays ? ",decay-6h" : ""))
+        BoardBuilder definition = TestBoard.windows(String.join(",", EXACT) + (decays ? ",decay-6h" : ""))
                 .score(score)
                 .ties(ties)
                 .firstDayOfWeek(firstDay)

@@ -3,7 +3,6 @@ package io.github.rankcache.rank.internal;
 import static io.github.rankcache.testing.Eventually.eventually;
 
 import io.github.rankcache.internal.settings.NodeSettings;
-import io.github.rankcache.rank.internal.definition.BoardDefinition;
 import io.github.rankcache.testing.MovableClock;
 import io.github.rankcache.testing.TestRedis;
 import java.time.Duration;
@@ -29,11 +28,11 @@ abstract class BoardTestBase {
         return resource;
     }
 
-    TestBoard idle(BoardDefinition.Builder definition) {
+    TestBoard idle(BoardBuilder definition) {
         return closing(new TestBoard(redis.connectionFactory(), settings, clock, definition));
     }
 
-    TestBoard start(BoardDefinition.Builder definition) {
+    TestBoard start(BoardBuilder definition) {
         return idle(definition).start();
     }
 

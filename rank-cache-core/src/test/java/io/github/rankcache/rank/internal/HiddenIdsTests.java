@@ -11,7 +11,6 @@ import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.RankEntry;
 import io.github.rankcache.rank.RankEvent;
-import io.github.rankcache.rank.internal.definition.BoardDefinition;
 import io.github.rankcache.rank.internal.definition.Ties;
 import io.github.rankcache.testing.Database;
 import io.github.rankcache.testing.TestDatabase;
@@ -35,7 +34,7 @@ import org.springframework.jdbc.datasource.DelegatingDataSource;
 class HiddenIdsTests extends BoardTestBase {
     private Database database;
 
-    private BoardDefinition.Builder moderated(String windows) {
+    private BoardBuilder moderated(String windows) {
         if (database == null) {
             database = closing(TestDatabase.H2.create());
             database.jdbc().execute("create table spam (id bigint)");
@@ -101,7 +100,7 @@ class HiddenIdsTests extends BoardTestBase {
 
     @Test
     void theQueryIsReadAtStartUpAtEachRebuildAndAfterAWipe() {
-        BoardDefinition.Builder definition = moderated("7d").source((since, until) -> fivePosts());
+        BoardBuilder definition = moderated("7d").source((since, until) -> fivePosts());
         database.jdbc().execute("insert into spam values (1), (2), (3), (null)");
         TestBoard node = start(definition);
         assertThat(ids(node)).containsExactly("4", "5");
@@ -124,7 +123,7 @@ class HiddenIdsTests extends BoardTestBase {
 
     @Test
     void afterAWipeABoardWithNoSourceIsNotReadBeforeItsQuery() {
-        BoardDefinition.Builder definition = moderated("7d");
+        BoardBuilder definition = moderated("7d");
         database.jdbc().execute("insert into spam values (1)");
         TestBoard node = start(definition);
         database.jdbc().execute("alter table spam rename to away");
@@ -145,7 +144,7 @@ class HiddenIdsTests extends BoardTestBase {
 
     @Test
     void aShowWhileTheQueryIsBeingReadIsNotUndone() {
-        BoardDefinition.Builder definition = moderated("7d").source((since, until) -> fivePosts());
+        BoardBuilder definition = moderated("7d").source((since, until) -> fivePosts());
         AtomicReference<Runnable> beforeStatement = new AtomicReference<>(() -> {});
         TestBoard node = start(definition.dataSource(new DelegatingDataSource(database.dataSource()) {
             @Override

@@ -10,7 +10,6 @@ import io.github.rankcache.RedisUnavailableException;
 import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.RankEntry;
-import io.github.rankcache.rank.internal.definition.BoardDefinition;
 import io.github.rankcache.rank.internal.definition.DetailsSource;
 import io.github.rankcache.testing.LogCapture;
 import io.github.rankcache.testing.TestRedis;
@@ -72,7 +71,7 @@ class KeptAnswersTests extends BoardTestBase {
     void aReadThatTimesOutIsLoggedUnlessRedisTurnsOutToBeAway(boolean away, int lines) {
         TestRedis server = closing(TestRedis.start());
         settings = settings.toBuilder().timeout(Duration.ofSeconds(2)).build();
-        BoardDefinition.Builder definition = windows("all").details(likely -> ids -> {
+        BoardBuilder definition = windows("all").details(likely -> ids -> {
             CompletableFuture<DetailsSource.Rows> rows = new CompletableFuture<>();
             if (!failing.get()) {
                 rows.complete(new DetailsSource.Rows(Map.of(), false));

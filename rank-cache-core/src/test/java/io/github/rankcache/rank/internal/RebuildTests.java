@@ -12,7 +12,6 @@ import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.RankEntry;
 import io.github.rankcache.rank.RankEvent;
-import io.github.rankcache.rank.internal.definition.BoardDefinition;
 import io.github.rankcache.rank.internal.definition.Score;
 import io.github.rankcache.rank.internal.layout.BoardKeys;
 import io.github.rankcache.testing.Database;
@@ -47,7 +46,7 @@ class RebuildTests extends BoardTestBase {
     private final AtomicInteger queries = new AtomicInteger();
     private volatile Runnable duringQuery = () -> {};
 
-    private BoardDefinition.Builder sourced(String windows) {
+    private BoardBuilder sourced(String windows) {
         return windows(windows).source((since, until) -> {
             queries.incrementAndGet();
             List<RankEvent> seen = List.copyOf(events);
@@ -114,7 +113,7 @@ class RebuildTests extends BoardTestBase {
     void restartsChangeNoScore() {
         Database database = comments(TestDatabase.H2);
         insert(database, 1, "", 1, daysAgo(35));
-        BoardDefinition.Builder definition = windows("7d").query(QUERY).dataSource(database.dataSource());
+        BoardBuilder definition = windows("7d").query(QUERY).dataSource(database.dataSource());
         TestBoard node = start(definition);
         insert(database, 1, "", 1, clock.instant());
         node.board.add(1, 1, clock.instant());

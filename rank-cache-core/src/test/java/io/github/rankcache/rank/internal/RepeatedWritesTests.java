@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rankcache.internal.monitor.Activity;
 import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.RankEvent;
-import io.github.rankcache.rank.internal.definition.BoardDefinition;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -98,7 +97,7 @@ class RepeatedWritesTests extends BoardTestBase {
     @Test
     void backdatedWritesStayApartAcrossTheQueryOfAnotherNodesRebuild() {
         List<RankEvent> events = new CopyOnWriteArrayList<>();
-        BoardDefinition.Builder definition = windows("7d").source((since, until) -> List.copyOf(events).stream());
+        BoardBuilder definition = windows("7d").source((since, until) -> List.copyOf(events).stream());
         TestBoard writer = startWithSettleTime(definition, Duration.ofMillis(200));
         TestBoard rebuilder = startWithSettleTime(definition, Duration.ofMillis(200));
         Runnable comment = () -> {
@@ -115,7 +114,7 @@ class RepeatedWritesTests extends BoardTestBase {
         assertThat(writer.top("7d")).containsExactly("1:1=3");
     }
 
-    private TestBoard startWithSettleTime(BoardDefinition.Builder definition, Duration settleTime) {
+    private TestBoard startWithSettleTime(BoardBuilder definition, Duration settleTime) {
         return closing(new TestBoard(redis.connectionFactory(), settings, clock, definition, settleTime))
                 .start();
     }

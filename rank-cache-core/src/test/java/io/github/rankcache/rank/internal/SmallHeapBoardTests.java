@@ -46,8 +46,7 @@ class SmallHeapBoardTests {
             LettuceConnectionFactory redis = new LettuceConnectionFactory("127.0.0.1", Integer.parseInt(port[0]));
             redis.start();
             String padding = "热".repeat(500);
-            BoardDefinition definition = BoardDefinition.builder("hot")
-                    .windows(List.of("all"))
+            BoardDefinition definition = new BoardBuilder("all")
                     .rollUp(true)
                     .source((since, until) -> IntStream.range(0, 40_000)
                             .mapToObj(id -> new RankEvent(padding + id, 1, Instant.EPOCH, padding + id % 500)))

@@ -6,7 +6,6 @@ import io.github.rankcache.internal.settings.NodeSettings;
 import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.RankEntry;
 import io.github.rankcache.rank.RankService;
-import io.github.rankcache.rank.internal.definition.BoardDefinition;
 import java.math.BigDecimal;
 import java.time.Clock;
 import java.time.Duration;
@@ -21,7 +20,7 @@ final class TestBoard implements AutoCloseable {
     final RankService ranks;
     final Board board;
 
-    TestBoard(RedisConnectionFactory redis, NodeSettings settings, Clock clock, BoardDefinition.Builder definition) {
+    TestBoard(RedisConnectionFactory redis, NodeSettings settings, Clock clock, BoardBuilder definition) {
         this(redis, settings, clock, definition, Duration.ZERO);
     }
 
@@ -29,7 +28,7 @@ final class TestBoard implements AutoCloseable {
             RedisConnectionFactory redis,
             NodeSettings settings,
             Clock clock,
-            BoardDefinition.Builder definition,
+            BoardBuilder definition,
             Duration settleTime) {
         node = new Node(settings, redis, clock, TransactionOperations.withoutTransaction());
         boards = new Boards(node, List.of(definition.build()), settleTime, 128 << 20);
@@ -37,8 +36,8 @@ final class TestBoard implements AutoCloseable {
         board = ranks.board("hot");
     }
 
-    static BoardDefinition.Builder windows(String windows) {
-        return BoardDefinition.builder("hot").windows(List.of(windows));
+    static BoardBuilder windows(String windows) {
+        return new BoardBuilder(windows);
     }
 
     /** Returns entries as "rank:id=score". */

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rankcache.rank.RankEvent;
-import io.github.rankcache.rank.internal.definition.BoardDefinition;
 import io.github.rankcache.rank.internal.definition.Score;
 import io.github.rankcache.rank.internal.definition.Ties;
 import java.time.Duration;
@@ -26,7 +25,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class TimedScoresTests extends BoardTestBase {
     private final List<RankEvent> events = new CopyOnWriteArrayList<>();
 
-    private BoardDefinition.Builder sourced(String windows) {
+    private BoardBuilder sourced(String windows) {
         return windows(windows).source((since, until) -> events.stream());
     }
 

@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.rank.RankEvent;
-import io.github.rankcache.rank.internal.definition.BoardDefinition;
 import io.github.rankcache.rank.internal.definition.ViewHistory;
 import io.github.rankcache.testing.LogCapture;
 import java.time.Duration;
@@ -81,7 +80,7 @@ class ViewHistoryTests extends BoardTestBase {
         }
     }
 
-    private BoardDefinition.Builder fed(String windows) {
+    private BoardBuilder fed(String windows) {
         return windows(windows).fedBy("post", 1, posts);
     }
 

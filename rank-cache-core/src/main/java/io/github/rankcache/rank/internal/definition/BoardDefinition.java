@@ -1,7 +1,5 @@
 package io.github.rankcache.rank.internal.definition;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.settings.Names;
 import io.github.rankcache.internal.settings.Schedule;
@@ -10,7 +8,6 @@ import io.github.rankcache.rank.RankSource;
 import io.github.rankcache.rank.internal.window.Window;
 import java.time.DayOfWeek;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -45,6 +42,9 @@ public record BoardDefinition(
     private static final int MAX_WINDOWS = 16;
 
     public BoardDefinition {
+        query = query == null ? null : query.strip();
+        hiddenQuery = hiddenQuery == null ? null : hiddenQuery.strip();
+        scopeColumn = scopeColumn == null ? null : scopeColumn.strip();
         Names.requireValid("rankcache.boards." + name, name);
         if (windows.isEmpty() || windows.size() > MAX_WINDOWS) {
             throw invalid(
@@ -141,8 +141,19 @@ public record BoardDefinition(
         }
     }
 
-    public static Builder builder(String name) {
-        return new Builder(name);
+    /** Reads a board's {@code windows}, each element of which may also be a comma-separated list. */
+    public static List<Window> parseWindows(String name, List<String> windows, DayOfWeek firstDayOfWeek) {
+        String fix = "Use a count up to " + Window.MAX_BUCKETS + " and a unit (7d, 24h, 15m), day, week, month,"
+                + " yesterday, last-week, last-month, all, or a half-life (decay-6h).";
+        return windows.stream()
+                .flatMap(text -> Stream.of(text.split(",", -1)))
+                .filter(text -> !text.isBlank())
+                .map(text -> Window.parse(text)
+                        .orElseThrow(
+                                () -> invalid(name, "windows", Text.quote(text.strip()) + " is not a window.", fix))
+                        .withFirstDayOfWeek(firstDayOfWeek))
+                .distinct()
+                .toList();
     }
 
     /** Returns the full name of one of this board's properties. */
@@ -188,147 +199,5 @@ public record BoardDefinition(
 
     private static InvalidSettingException invalid(String name, String key, String problem, String fix) {
         return new InvalidSettingException(property(name, key), problem, fix);
-    }
-
-    /** Holds the defaults. Passing null to a setter keeps the value as it is. */
-    public static final class Builder {
-        private final String name;
-        private List<String> windows = List.of("7d");
-        private Score score = Score.SUM;
-        private Ties ties = Ties.SHARED;
-        private DayOfWeek firstDayOfWeek = DayOfWeek.MONDAY;
-        private boolean rollUp;
-        private @Nullable String query;
-        private @Nullable String hiddenQuery;
-        private @Nullable DataSource dataSource;
-        private @Nullable RankSource source;
-        private String rebuild = "none";
-        private final List<ViewFeed> feeds = new ArrayList<>();
-        private @Nullable String scopeColumn;
-        private @Nullable DetailsSource details;
-        private @Nullable CountSource views;
-        private @Nullable Duration localTtl;
-
-        private BiFunction<Map<String, Object>, Class<?>, Object> binder = (row, type) -> type.cast(row);
-
-        private Builder(String name) {
-            this.name = name;
-        }
-
-        /** Takes window names, each of which may also be a comma-separated list. */
-        public Builder windows(@Nullable List<String> value) {
-            windows = requireNonNullElse(value, windows);
-            return this;
-        }
-
-        public Builder score(@Nullable Score value) {
-            score = requireNonNullElse(value, score);
-            return this;
-        }
-
-        public Builder ties(@Nullable Ties value) {
-            ties = requireNonNullElse(value, ties);
-            return this;
-        }
-
-        public Builder firstDayOfWeek(@Nullable DayOfWeek value) {
-            firstDayOfWeek = requireNonNullElse(value, firstDayOfWeek);
-            return this;
-        }
-
-        public Builder rollUp(@Nullable Boolean value) {
-            rollUp = requireNonNullElse(value, rollUp);
-            return this;
-        }
-
-        public Builder query(@Nullable String sql) {
-            query = sql == null ? query : sql.strip();
-            return this;
-        }
-
-        public Builder hiddenQuery(@Nullable String sql) {
-            hiddenQuery = sql == null ? hiddenQuery : sql.strip();
-            return this;
-        }
-
-        public Builder dataSource(@Nullable DataSource value) {
-            dataSource = value == null ? dataSource : value;
-            return this;
-        }
-
-        public Builder source(@Nullable RankSource value) {
-            source = value == null ? source : value;
-            return this;
-        }
-
-        public Builder rebuild(@Nullable String schedule) {
-            rebuild = requireNonNullElse(schedule, rebuild);
-            return this;
-        }
-
-        /** Adds a feeding counter. Its {@code history} is null if it has no {@code daily-table}. */
-        public Builder fedBy(String counter, double pointsPerView, @Nullable ViewHistory history) {
-            feeds.add(new ViewFeed(counter, pointsPerView, history));
-            return this;
-        }
-
-        public Builder scopeColumn(@Nullable String value) {
-            scopeColumn = value == null ? scopeColumn : value.strip();
-            return this;
-        }
-
-        public Builder details(DetailsSource rows) {
-            details = rows;
-            return this;
-        }
-
-        public Builder views(CountSource counts) {
-            views = counts;
-            return this;
-        }
-
-        public Builder localTtl(@Nullable Duration value) {
-            localTtl = value == null ? localTtl : value;
-            return this;
-        }
-
-        public Builder binder(BiFunction<Map<String, Object>, Class<?>, Object> value) {
-            binder = value;
-            return this;
-        }
-
-        public BoardDefinition build() {
-            List<Window> parsed = windows.stream()
-                    .flatMap(text -> Stream.of(text.split(",", -1)))
-                    .filter(text -> !text.isBlank())
-                    .map(text -> window(text).withFirstDayOfWeek(firstDayOfWeek))
-                    .distinct()
-                    .toList();
-            Schedule schedule = Schedule.parse(property(name, "rebuild"), rebuild);
-            return new BoardDefinition(
-                    name,
-                    parsed,
-                    score,
-                    ties,
-                    rollUp,
-                    query,
-                    hiddenQuery,
-                    dataSource,
-                    source,
-                    schedule,
-                    List.copyOf(feeds),
-                    scopeColumn,
-                    details,
-                    views,
-                    localTtl,
-                    binder);
-        }
-
-        private Window window(String text) {
-            String fix = "Use a count up to " + Window.MAX_BUCKETS + " and a unit (7d, 24h, 15m), day, week, month,"
-                    + " yesterday, last-week, last-month, all, or a half-life (decay-6h).";
-            return Window.parse(text)
-                    .orElseThrow(() -> invalid(name, "windows", Text.quote(text.strip()) + " is not a window.", fix));
-        }
     }
 }
