@@ -161,7 +161,7 @@ class BoardFaultsTests extends BoardTestBase {
         TestBoard node = closing(new TestBoard(
                         own.connectionFactory(),
                         settings.toBuilder()
-                                .timeout(Duration.ofSeconds(2))
+                                .timeout(Duration.ofSeconds(1))
                                 .maxBuffered(2)
                                 .build(),
                         clock,

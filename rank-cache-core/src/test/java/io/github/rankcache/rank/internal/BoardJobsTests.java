@@ -13,38 +13,45 @@ import java.sql.SQLException;
 import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /** The rebuild and upkeep jobs when a source hangs, fails or is busy, and when there is nothing to do. */
 class BoardJobsTests extends BoardTestBase {
-    @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void aSourceThatHangsOrThrowsAnErrorIsCalledAgain(boolean hangs) {
+    @Test
+    void aSourceThatThrowsAnErrorIsCalledAgain() {
+        checkCalledAgainAfter(released -> {
+            throw new NoClassDefFoundError("com/example/Gone");
+        });
+    }
+
+    @Test
+    @Tag("full")
+    void aSourceThatHangsIsCalledAgain() {
         settings = settings.toBuilder()
                 .startupTimeout(Duration.ofSeconds(1))
-                .leaseTime(Duration.ofSeconds(2))
+                .leaseTime(Duration.ofSeconds(6))
                 .build();
+        checkCalledAgainAfter(CompletableFuture::join);
+    }
+
+    private void checkCalledAgainAfter(Consumer<CompletableFuture<Void>> firstCall) {
         CompletableFuture<Void> released = new CompletableFuture<>();
         AtomicBoolean first = new AtomicBoolean(true);
         TestBoard node = start(windows("7d").source((since, until) -> {
             if (!first.getAndSet(false)) {
                 return Stream.of(RankEvent.of(1, 1, daysAgo(1)));
             }
-            if (!hangs) {
-                throw new NoClassDefFoundError("com/example/Gone");
-            }
-            released.join();
+            firstCall.accept(released);
             return Stream.of(RankEvent.of(1, 100, daysAgo(1)));
         }));
         closing(() -> released.complete(null));
@@ -61,6 +68,18 @@ class BoardJobsTests extends BoardTestBase {
 
     @Test
     void writesThatCommitWhileARebuildWaitsForAConnectionCountOnce() {
+        rebuildOnABusyPool(node -> {});
+    }
+
+    @Test
+    @Tag("full")
+    void aRebuildThatWaitsLongForAConnectionShowsInHealth() {
+        rebuildOnABusyPool(node -> eventually()
+                .untilAsserted(
+                        () -> assertThat(node.metrics().behind().orElse("")).contains("the rebuild cannot start")));
+    }
+
+    private void rebuildOnABusyPool(Consumer<TestBoard> meanwhile) {
         Database database = closing(TestDatabase.H2.create());
         database.jdbc().execute("create table vote (id int, points int, event_time timestamp)");
         AtomicReference<Runnable> whileWaiting = new AtomicReference<>(() -> {});
@@ -80,9 +99,7 @@ class BoardJobsTests extends BoardTestBase {
         vote.accept(40);
         whileWaiting.set(() -> {
             vote.accept(-30);
-            eventually()
-                    .untilAsserted(
-                            () -> assertThat(node.metrics().behind().orElse("")).contains("the rebuild cannot start"));
+            meanwhile.accept(node);
         });
 
         node.ranks.rebuild("hot");
@@ -91,39 +108,53 @@ class BoardJobsTests extends BoardTestBase {
     }
 
     @Test
-    void anIdleBoardSendsNoCommandsOfItsOwnAndStillRollsOverAndSweeps() {
+    void aBoardThatNobodyUsesRollsOverAndIsSwept() {
+        checkRollsOverAndIsSwept(startWithPoints(redis), redis);
+    }
+
+    @Test
+    @Tag("full")
+    void anIdleBoardSendsNoCommandsOfItsOwnAndStillWakesUp() {
         TestRedis own = closing(TestRedis.start());
-        TestBoard node = closing(new TestBoard(
-                        own.connectionFactory(),
-                        settings,
-                        clock,
-                        windows("7d").source((since, until) -> Stream.of()).rebuild("30d")))
+        TestBoard node = startWithPoints(own);
+
+        // Every run of a job begins with HGETALL. The node's own check, once a second, uses HMGET alone.
+        eventually().until(() -> {
+            long jobRuns = calls(own, "hgetall");
+            long checks = calls(own, "hmget");
+            eventually().until(() -> calls(own, "hmget") >= checks + 4);
+            return calls(own, "hgetall") == jobRuns;
+        });
+
+        checkRollsOverAndIsSwept(node, own);
+    }
+
+    private TestBoard startWithPoints(TestRedis server) {
+        BoardBuilder definition =
+                windows("7d").source((since, until) -> Stream.of()).rebuild("30d");
+        TestBoard node = closing(new TestBoard(server.connectionFactory(), settings, clock, definition))
                 .start();
         node.board.add(1, 1);
         node.board.scope("a").add(1, 1);
         node.ranks.flush();
+        return node;
+    }
 
-        // Every run of a job begins with HGETALL, which the node's own check does not use.
-        eventually().during(Duration.ofSeconds(3)).until(new Callable<Boolean>() {
-            List<String> before = List.of();
-
-            @Override
-            public Boolean call() {
-                List<String> previous = before;
-                before = own.masters().stream()
-                        .map(master -> String.valueOf(master.text("INFO", "commandstats")
-                                .lines()
-                                .filter(line -> line.contains("hgetall"))
-                                .toList()))
-                        .toList();
-                return before.equals(previous);
-            }
-        });
-
+    private void checkRollsOverAndIsSwept(TestBoard node, TestRedis server) {
         clock.set(Instant.parse("2026-03-10T23:50:00Z"));
         eventually().until(() -> node.metrics().activities().get("rollover").runs() == 1);
         clock.advance(Duration.ofDays(9));
         eventually()
-                .untilAsserted(() -> assertThat(own.keys(namespace + ":rank:")).hasSize(2));
+                .untilAsserted(
+                        () -> assertThat(server.keys(namespace + ":rank:")).hasSize(2));
+    }
+
+    private static long calls(TestRedis server, String command) {
+        Pattern count = Pattern.compile("cmdstat_" + command + ":calls=(\\d+)");
+        return server.masters().stream()
+                .flatMap(master ->
+                        count.matcher(master.text("INFO", "commandstats")).results())
+                .mapToLong(found -> Long.parseLong(found.group(1)))
+                .sum();
     }
 }

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -35,15 +36,10 @@ class BoardPropertyTests extends BoardTestBase {
 
     @ParameterizedTest
     @CsvSource({
-        "1, America/New_York, 2026-03-05T00:00:00Z, MONDAY, SUM, SHARED, true, false",
         "2, Australia/Lord_Howe, 2026-03-30T00:00:00Z, SUNDAY, SUM, SHARED, false, true",
         "3, America/Santiago, 2026-09-01T00:00:00Z, MONDAY, HIGHEST, SHARED, true, true",
-        "4, Europe/Berlin, 2026-10-20T00:00:00Z, MONDAY, LOWEST, SHARED, false, false",
-        "5, America/Havana, 2026-10-28T00:00:00Z, MONDAY, SUM, SHARED, false, false",
         "6, America/New_York, 2026-10-28T00:00:00Z, SATURDAY, SUM, FIRST, true, true",
-        "7, Europe/Berlin, 2026-03-25T00:00:00Z, MONDAY, LATEST, SHARED, true, true",
-        "8, Asia/Kolkata, 2026-12-28T00:00:00Z, SUNDAY, LATEST, FIRST, false, false",
-        "9, America/Santiago, 2026-04-01T00:00:00Z, MONDAY, LOWEST, FIRST, true, true"
+        "8, Asia/Kolkata, 2026-12-28T00:00:00Z, SUNDAY, LATEST, FIRST, false, false"
     })
     void everyWindowEqualsTheModel(
             long seed,
@@ -113,6 +109,27 @@ class BoardPropertyTests extends BoardTestBase {
                         "step " + step + " (" + action + ") at " + clock.instant());
             }
         }
+    }
+
+    @Tag("full")
+    @ParameterizedTest
+    @CsvSource({
+        "1, America/New_York, 2026-03-05T00:00:00Z, MONDAY, SUM, SHARED, true, false",
+        "4, Europe/Berlin, 2026-10-20T00:00:00Z, MONDAY, LOWEST, SHARED, false, false",
+        "5, America/Havana, 2026-10-28T00:00:00Z, MONDAY, SUM, SHARED, false, false",
+        "7, Europe/Berlin, 2026-03-25T00:00:00Z, MONDAY, LATEST, SHARED, true, true",
+        "9, America/Santiago, 2026-04-01T00:00:00Z, MONDAY, LOWEST, FIRST, true, true"
+    })
+    void soDoesItUnderOtherSettings(
+            long seed,
+            ZoneId zone,
+            Instant begin,
+            DayOfWeek firstDay,
+            Score score,
+            Ties ties,
+            boolean rollUp,
+            boolean hides) {
+        everyWindowEqualsTheModel(seed, zone, begin, firstDay, score, ties, rollUp, hides);
     }
 
     private static void hideOrShow(Board board, BoardModel model, String id, boolean hide) {

@@ -18,8 +18,10 @@ abstract class BoardTestBase {
     final TestRedis redis = TestRedis.shared();
     final MovableClock clock = MovableClock.at("2026-03-10T12:00:00Z");
     final String namespace = TestRedis.namespace();
-    NodeSettings settings =
-            NodeSettings.builder(namespace).timeout(Duration.ofSeconds(20)).build();
+    NodeSettings settings = NodeSettings.builder(namespace)
+            .timeout(Duration.ofSeconds(20))
+            .leaseTime(Duration.ofMinutes(2))
+            .build();
 
     private final Deque<AutoCloseable> open = new ArrayDeque<>();
 

@@ -20,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -66,11 +67,12 @@ class KeptAnswersTests extends BoardTestBase {
         assertThat(board.top(3)).as("the answer that is asked for most").hasSize(3);
     }
 
+    @Tag("full")
     @ParameterizedTest
     @CsvSource({"false, 1", "true, 0"})
     void aReadThatTimesOutIsLoggedUnlessRedisTurnsOutToBeAway(boolean away, int lines) {
         TestRedis server = closing(TestRedis.start());
-        settings = settings.toBuilder().timeout(Duration.ofSeconds(2)).build();
+        settings = settings.toBuilder().timeout(Duration.ofSeconds(4)).build();
         BoardBuilder definition = windows("all").details(likely -> ids -> {
             CompletableFuture<DetailsSource.Rows> rows = new CompletableFuture<>();
             if (!failing.get()) {
@@ -92,11 +94,13 @@ class KeptAnswersTests extends BoardTestBase {
         }
 
         eventually()
-                .during(Duration.ofSeconds(away ? 5 : 0))
-                .atMost(Duration.ofSeconds(30))
+                .during(Duration.ofSeconds(away ? 9 : 0))
                 .untilAsserted(() -> assertThat(log.warnings())
                         .filteredOn(line -> line.contains("repeating earlier answers"))
                         .hasSize(lines));
+        assertThat(node.metric("boards.stale")).isEqualTo(away ? 2 : 1);
+        assertThat(log.warnings().stream().anyMatch(line -> line.startsWith("Redis is away")))
+                .isEqualTo(away);
     }
 
     @Test

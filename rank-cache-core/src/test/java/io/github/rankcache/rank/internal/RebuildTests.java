@@ -33,6 +33,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -250,7 +251,7 @@ class RebuildTests extends BoardTestBase {
 
     /** A node knows Redis's time only to within the delay of one request, and may date its calls that much too late. */
     private static void rebuildApartFromOtherCalls(TestBoard node) {
-        eventually().until(Deadline.after(Duration.ofSeconds(1))::hasPassed);
+        eventually().until(Deadline.after(Duration.ofSeconds(3))::hasPassed);
         node.ranks.rebuild("hot");
         eventually().until(Deadline.after(Duration.ofMillis(2))::hasPassed);
     }
@@ -293,6 +294,7 @@ class RebuildTests extends BoardTestBase {
     }
 
     @Test
+    @Tag("full")
     void bufferedWritesThatTheQuerySawAreNotCountedAgain() {
         TestBoard rebuilding = start(sourced("7d"));
         settings = settings.toBuilder().flushInterval(Duration.ofHours(1)).build();
@@ -376,10 +378,11 @@ class RebuildTests extends BoardTestBase {
     @Test
     void aScheduledRebuildIsDoneByOneNode() {
         TestBoard node = start(sourced("7d").rebuild("0 0 4 * * *"));
-        start(sourced("7d").rebuild("0 0 4 * * *"));
+        TestBoard other = start(sourced("7d").rebuild("0 0 4 * * *"));
         events.add(RankEvent.of(1, 1, clock.instant()));
         clock.advance(Duration.ofHours(17));
         eventually().untilAsserted(() -> assertThat(node.top("7d")).containsExactly("1:1=1"));
+        eventually().untilAsserted(() -> assertThat(other.top("7d")).containsExactly("1:1=1"));
         assertThat(queries).hasValue(2);
     }
 

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -95,11 +96,12 @@ class RepeatedWritesTests extends BoardTestBase {
     }
 
     @Test
+    @Tag("full")
     void backdatedWritesStayApartAcrossTheQueryOfAnotherNodesRebuild() {
         List<RankEvent> events = new CopyOnWriteArrayList<>();
         BoardBuilder definition = windows("7d").source((since, until) -> List.copyOf(events).stream());
-        TestBoard writer = startWithSettleTime(definition, Duration.ofMillis(200));
-        TestBoard rebuilder = startWithSettleTime(definition, Duration.ofMillis(200));
+        TestBoard writer = startWithSettleTime(definition, Duration.ofSeconds(2));
+        TestBoard rebuilder = startWithSettleTime(definition, Duration.ofSeconds(2));
         Runnable comment = () -> {
             events.add(RankEvent.of(1, 1, daysAgo(1)));
             writer.board.add(1, 1, daysAgo(1));

@@ -11,7 +11,6 @@ import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.rank.RankEvent;
 import io.github.rankcache.rank.internal.definition.ViewHistory;
 import io.github.rankcache.testing.LogCapture;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -21,6 +20,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Boards that views feed, against a history that is a plain list. */
@@ -146,34 +146,53 @@ class ViewHistoryTests extends BoardTestBase {
         assertThat(node.top("all")).containsExactly("1:2=50", "2:1=5");
     }
 
-    @Test
-    void aBoardKeepsItsPointsUntilTheTableCoversItsLongestWindow() {
+    /** Starts a board that Redis has already, with a schedule and a daily table that covers its week from the 17th. */
+    private TestBoard startWithANewTable() {
         try (TestBoard before = start(windows("3d, 7d, all").fedBy("post", 1, null))) {
             before.boards.offer("hot", "post", null, "1", 40, daysAgo(3), 0);
         }
         posts.completeSince = today().plusDays(1);
         posts.beforeTheTable.add(new View(null, "1", null, 1000));
-        try (LogCapture log = LogCapture.start()) {
-            TestBoard node = start(fed("3d, 7d, all").rebuild("1h"));
+        return start(fed("3d, 7d, all").rebuild("1h"));
+    }
 
-            assertThatIllegalArgumentException()
-                    .isThrownBy(() -> node.ranks.rebuild("hot"))
-                    .withMessageContaining("from 2026-03-17");
-            eventually()
-                    .untilAsserted(() ->
-                            assertThat(node.metrics().behind().orElse("")).contains("cannot start", "2026-03-17"));
-            assertThat(node.metric("boards.rebuild.delay")).isGreaterThanOrEqualTo(5);
-            assertThat(node.top("7d")).containsExactly("1:1=40");
-            assertThat(posts.reads).hasValue(0);
+    @Test
+    void aBoardKeepsItsPointsUntilTheTableCoversItsLongestWindow() {
+        TestBoard node = startWithANewTable();
 
-            clock.set(Instant.parse("2026-03-17T00:00:00Z"));
+        // The scheduled rebuild is due, and its job looks at the table.
+        eventually().until(() -> posts.scans.get() > 0);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> node.ranks.rebuild("hot"))
+                .withMessageContaining("from 2026-03-17");
+        eventually().until(() -> node.metric("boards.rebuild.delay") > 0);
+        assertThat(node.top("7d")).containsExactly("1:1=40");
+        assertThat(posts.reads).hasValue(0);
 
-            awaitTop(node, "all", "1:1=1000");
-            eventually().until(() -> node.metrics().behind().isEmpty());
-            assertThat(log.messages())
-                    .filteredOn(line -> line.contains("cannot start"))
-                    .hasSize(1);
-        }
+        clock.set(Instant.parse("2026-03-17T00:00:00Z"));
+
+        awaitTop(node, "all", "1:1=1000");
+    }
+
+    @Test
+    @Tag("full")
+    void aRebuildThatWaitsForTheTableShowsInHealthAndOnceInTheLog() {
+        LogCapture log = closing(LogCapture.start());
+        TestBoard node = startWithANewTable();
+
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(node.metrics().behind().orElse("")).contains("cannot start", "2026-03-17"));
+        assertThat(node.metric("boards.rebuild.delay")).isGreaterThanOrEqualTo(5);
+        assertThat(posts.reads).hasValue(0);
+
+        clock.set(Instant.parse("2026-03-17T00:00:00Z"));
+
+        awaitTop(node, "all", "1:1=1000");
+        eventually().until(() -> node.metrics().behind().isEmpty());
+        assertThat(log.messages())
+                .filteredOn(line -> line.contains("cannot start"))
+                .hasSize(1);
     }
 
     @Test
@@ -184,16 +203,23 @@ class ViewHistoryTests extends BoardTestBase {
         posts.reads.set(0);
         posts.scans.set(0);
 
-        List<CompletableFuture<TestBoard>> starts = Stream.generate(() -> idle(fed("7d, 30d")))
-                .limit(3)
+        List<TestBoard> nodes =
+                Stream.generate(() -> idle(fed("7d, 30d"))).limit(3).toList();
+        List<CompletableFuture<TestBoard>> starts = nodes.stream()
                 .map(node -> CompletableFuture.supplyAsync(node::start, task -> new Thread(task).start()))
                 .toList();
         try {
             eventually().until(() -> posts.reads.get() == 1);
-            eventually()
-                    .during(Duration.ofSeconds(1))
-                    .atMost(Duration.ofSeconds(10))
-                    .untilAsserted(() -> assertThat(posts.scans).hasValue(1));
+            // Each try of the two nodes that wait begins by reading the layout.
+            for (int tries = 0; tries < 5; tries++) {
+                long since = System.nanoTime();
+                eventually()
+                        .until(() -> nodes.stream()
+                                        .filter(node -> node.hasReadLayoutSince(since))
+                                        .count()
+                                >= 2);
+            }
+            assertThat(posts.scans).hasValue(1);
         } finally {
             release.complete(null);
             starts.forEach(CompletableFuture::join);
