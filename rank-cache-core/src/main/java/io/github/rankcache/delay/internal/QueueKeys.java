@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  *   <li>{@code dead}, a sorted set: the tasks that were given up, by the microsecond at which they were.
  *   <li>{@code data}, a hash: {@code format}, and for each task {@code p:<id>}, its payload; {@code a:<id>}, the
  *       attempts begun; {@code c:<id>}, the claim under which it is running; and {@code n:<id>}, when it is next due,
- *       if it was scheduled again during that run.
+ *       if it was scheduled again during that attempt.
  *   <li>{@code guard}, a hash: each writer's and worker's last sequence number, against replays.
  * </ul>
  *

@@ -7,13 +7,13 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** What this node has seen of one queue. */
 final class QueueMetrics {
-    final Activity runs;
+    final Activity attempts;
     final Activity polls;
     final LongAdder givenUp = new LongAdder();
     volatile Counts counts = Counts.NONE;
 
     QueueMetrics(Clock clock) {
-        this.runs = new Activity(clock);
+        this.attempts = new Activity(clock);
         this.polls = new Activity(clock);
     }
 }

@@ -49,11 +49,11 @@ final class QueueStore implements Sink<TaskChange> {
         }
     }
 
-    /** A task that this node may run, under a claim that no other run of it has. */
-    record Run(DelayedTask task, String claim) {}
+    /** A task that this node may handle, under a claim that no other attempt at it has. */
+    record ClaimedTask(DelayedTask task, String claim) {}
 
-    /** What a claim brought, and how many tasks of dead nodes it gave up. */
-    record Claimed(List<Run> runs, long givenUp, Counts counts) {}
+    /** What a poll claimed, and how many tasks of dead nodes it gave up. */
+    record Poll(List<ClaimedTask> tasks, long givenUp, Counts counts) {}
 
     QueueStore(Redis redis, NodeSettings node, TaskSettings settings, String queue) {
         this.redis = redis;
@@ -103,7 +103,7 @@ final class QueueStore implements Sink<TaskChange> {
     }
 
     /** Claims up to {@code count} due tasks. The same sequence number again brings the same ones. */
-    Claimed claim(String worker, long sequence, int count) {
+    Poll claim(String worker, long sequence, int count) {
         String claim = worker + "/" + sequence;
         Reply reply = redis.call(keys.command(CLAIM)
                 .arg(worker)
@@ -113,14 +113,14 @@ final class QueueStore implements Sink<TaskChange> {
                 .arg(leaseTime.toMillis())
                 .arg(settings.maxAttempts())
                 .arg(settings.maxDead()));
-        List<Run> runs =
-                tasksFrom(5, reply).stream().map(task -> new Run(task, claim)).toList();
-        return new Claimed(runs, reply.whole(4), Counts.read(reply));
+        List<ClaimedTask> tasks =
+                tasksFrom(5, reply).stream().map(task -> new ClaimedTask(task, claim)).toList();
+        return new Poll(tasks, reply.whole(4), Counts.read(reply));
     }
 
-    CompletableFuture<?> renew(Collection<Run> runs) {
+    CompletableFuture<?> renew(Collection<ClaimedTask> tasks) {
         Command command = keys.command(RENEW).arg(leaseTime.toMillis());
-        runs.forEach(run -> command.arg(run.task().id()).arg(run.claim()));
+        tasks.forEach(claimed -> command.arg(claimed.task().id()).arg(claimed.claim()));
         return redis.submit(command);
     }
 

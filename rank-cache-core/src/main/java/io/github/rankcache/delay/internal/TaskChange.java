@@ -7,7 +7,7 @@ import java.util.concurrent.CompletableFuture;
 /**
  * One write to a task, on its way to Redis.
  *
- * @param text the payload to schedule, or the claim whose run has ended
+ * @param text the payload to schedule, or the claim whose attempt has ended
  * @param due when the task may run; a deadline, so that time spent in the buffer counts towards the delay
  * @param wasWaiting completed when Redis has applied it; has a meaning only for a cancellation
  */

@@ -87,7 +87,7 @@ final class TaskQueue implements Monitored {
 
     @Override
     public Map<String, Activity> activities() {
-        return Map.of("run", seen.runs, "poll", seen.polls, "flush", writer.flushes());
+        return Map.of("run", seen.attempts, "poll", seen.polls, "flush", writer.flushes());
     }
 
     @Override

@@ -2,9 +2,9 @@ package io.github.rankcache.delay.internal;
 
 import io.github.rankcache.delay.DelayedTask;
 import io.github.rankcache.delay.DelayedTaskHandler;
-import io.github.rankcache.delay.internal.QueueStore.Claimed;
+import io.github.rankcache.delay.internal.QueueStore.ClaimedTask;
 import io.github.rankcache.delay.internal.QueueStore.Counts;
-import io.github.rankcache.delay.internal.QueueStore.Run;
+import io.github.rankcache.delay.internal.QueueStore.Poll;
 import io.github.rankcache.delay.internal.TaskChange.Kind;
 import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.concurrent.Futures;
@@ -12,6 +12,7 @@ import io.github.rankcache.internal.concurrent.Threads;
 import io.github.rankcache.internal.concurrent.Timer;
 import io.github.rankcache.internal.job.ExclusiveJob;
 import io.github.rankcache.internal.job.Jobs;
+import io.github.rankcache.internal.job.LeaseRenewal;
 import io.github.rankcache.internal.settings.NodeSettings;
 import io.github.rankcache.internal.support.Text;
 import java.time.Duration;
@@ -43,9 +44,9 @@ final class Worker {
     private final ExclusiveJob polling;
     private final ExecutorService threads;
     private final Timer timer;
-    private final Set<Run> running = ConcurrentHashMap.newKeySet();
+    private final LeaseRenewal renewal;
+    private final Set<ClaimedTask> running = ConcurrentHashMap.newKeySet();
     private volatile boolean interrupted;
-    private volatile boolean stopped;
 
     // Touched only by poll, which never runs twice at once.
     private long sequence = 1;
@@ -71,11 +72,12 @@ final class Worker {
         this.polling = jobs.local("Polling queue " + queue, seen.polls, run -> poll());
         this.threads = threads.bounded("task-" + queue, settings.concurrency());
         this.timer = threads.timer();
+        this.renewal = new LeaseRenewal(timer, node.leaseTime(), this::renew);
     }
 
     void start() {
         var unused = polling.start(settings.pollInterval());
-        renewAfter(node.leaseTime().dividedBy(3));
+        renewal.start();
     }
 
     /** Polls as soon as possible. Never blocks. */
@@ -84,89 +86,78 @@ final class Worker {
     }
 
     private boolean poll() {
-        if (!running.isEmpty() && seen.polls.currentFailure().isPresent()) {
-            // After an outage, the claim would take back this node's own runs.
-            Futures.join(store.renew(List.copyOf(running)));
+        if (seen.polls.currentFailure().isPresent()) {
+            // After an outage, the claim would take back this node's own tasks.
+            Futures.join(renew());
         }
         int free = settings.concurrency() - running.size();
         Deadline lease = Deadline.after(node.leaseTime());
         // The sequence number moves on only after an answer, so that a claim whose reply was lost is asked for again.
-        Claimed claimed = store.claim(id, sequence, free);
+        Poll found = store.claim(id, sequence, free);
         sequence++;
-        Counts counts = claimed.counts();
+        Counts counts = found.counts();
         seen.counts = counts;
-        if (claimed.givenUp() > 0) {
-            seen.givenUp.add(claimed.givenUp());
-            log.error("Gave up " + claimed.givenUp() + " task(s) of queue " + queue
+        if (found.givenUp() > 0) {
+            seen.givenUp.add(found.givenUp());
+            log.error("Gave up " + found.givenUp() + " task(s) of queue " + queue
                     + " whose nodes kept dying or stalling while they ran");
         }
-        for (Run run : claimed.runs()) {
-            running.add(run);
-            threads.execute(() -> run(run, lease));
+        for (ClaimedTask claimed : found.tasks()) {
+            running.add(claimed);
+            threads.execute(() -> handle(claimed, lease));
         }
         cancelAlarm.run();
         boolean dueSoon = counts.waiting() > 0 && counts.untilDue().compareTo(settings.pollInterval()) < 0;
-        if (dueSoon && claimed.runs().size() < free) {
+        if (dueSoon && found.tasks().size() < free) {
             cancelAlarm = timer.after(counts.untilDue(), this::wake);
         }
         return true;
     }
 
-    private void run(Run run, Deadline lease) {
+    private void handle(ClaimedTask claimed, Deadline lease) {
         try {
             // After a long pause since the claim, the task may be another node's already.
-            writer.send(lease.hasPassed() ? end(run, Kind.RETRY, Duration.ZERO) : attempt(run));
+            writer.send(lease.hasPassed() ? end(claimed, Kind.RETRY, Duration.ZERO) : attempt(claimed));
         } finally {
-            running.remove(run);
+            running.remove(claimed);
             wake();
         }
     }
 
-    private TaskChange attempt(Run run) {
+    private TaskChange attempt(ClaimedTask claimed) {
         long began = System.nanoTime();
         try {
-            handler.handle(run.task());
-            seen.runs.succeeded(began);
-            return end(run, Kind.COMPLETE, Duration.ZERO);
+            handler.handle(claimed.task());
+            seen.attempts.succeeded(began);
+            return end(claimed, Kind.COMPLETE, Duration.ZERO);
         } catch (Throwable failure) {
-            return interrupted ? end(run, Kind.RETRY, Duration.ZERO) : failed(run, failure);
+            return interrupted ? end(claimed, Kind.RETRY, Duration.ZERO) : failed(claimed, failure);
         }
     }
 
-    private TaskChange failed(Run run, Throwable failure) {
-        seen.runs.failed(failure);
-        DelayedTask task = run.task();
+    private TaskChange failed(ClaimedTask claimed, Throwable failure) {
+        seen.attempts.failed(failure);
+        DelayedTask task = claimed.task();
         String what = "Task " + Text.quote(task.id()) + " of queue " + queue + " failed on attempt " + task.attempt()
                 + " of " + settings.maxAttempts();
         if (task.attempt() >= settings.maxAttempts()) {
             seen.givenUp.add(1);
             log.error(what + ", and is given up", failure);
-            return end(run, Kind.GIVE_UP, Duration.ZERO);
+            return end(claimed, Kind.GIVE_UP, Duration.ZERO);
         }
         Duration pause = settings.retries().after(task.attempt());
         log.warn(what + ", and runs again in " + pause.toMillis() + " ms: " + Text.quote(failure));
         log.debug(what, failure);
-        return end(run, Kind.RETRY, pause);
+        return end(claimed, Kind.RETRY, pause);
     }
 
-    private static TaskChange end(Run run, Kind kind, Duration pause) {
-        return TaskChange.of(kind, run.task().id(), run.claim(), pause);
+    private static TaskChange end(ClaimedTask claimed, Kind kind, Duration pause) {
+        return TaskChange.of(kind, claimed.task().id(), claimed.claim(), pause);
     }
 
-    /** On the timer and not in a job, since jobs end at shutdown while handlers are still finishing. */
-    private void renewAfter(Duration delay) {
-        Duration leaseTime = node.leaseTime();
-        timer.after(delay, () -> {
-            if (!stopped) {
-                List<Run> runs = List.copyOf(running);
-                CompletableFuture<?> renewed =
-                        runs.isEmpty() ? CompletableFuture.completedFuture(null) : store.renew(runs);
-                Futures.whenDone(
-                        renewed,
-                        reply -> renewAfter(leaseTime.dividedBy(3)),
-                        failure -> renewAfter(leaseTime.dividedBy(20)));
-            }
-        });
+    private CompletableFuture<?> renew() {
+        List<ClaimedTask> tasks = List.copyOf(running);
+        return tasks.isEmpty() ? CompletableFuture.completedFuture(null) : store.renew(tasks);
     }
 
     /** Lets running handlers finish until the deadline. Then it interrupts them, and their tasks are due again. */
@@ -183,7 +174,7 @@ final class Worker {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
-            stopped = true;
+            renewal.stop();
         }
     }
 }

@@ -185,7 +185,11 @@ public final class ExclusiveJob {
 
     private synchronized Duration pauseAfter(Plan current, @Nullable Throwable failure) {
         if (failure == null) {
-            return current.interval();
+            // A retry that was refused the lease has not cleared the failure, and must not wait a long interval for it.
+            return activity.currentFailure().isEmpty()
+                    ? current.interval()
+                    : Collections.min(
+                            List.of(current.interval(), current.backoff().after(++failures)));
         }
         if (Redis.isOutage(failure)) {
             return Collections.min(List.of(current.interval(), OUTAGE_RETRY));

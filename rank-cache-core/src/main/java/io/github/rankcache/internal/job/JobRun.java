@@ -1,7 +1,7 @@
 package io.github.rankcache.internal.job;
 
 import io.github.rankcache.internal.concurrent.StopToken;
-import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -12,8 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of a job, as its step sees it: its lease, and whether it must stop. The lease is freed when the run ends. */
 public final class JobRun implements StopToken {
-    private static final Duration LEASE_RETRY = Duration.ofMillis(100);
-
     private final Leases leases;
     private final @Nullable String leaseName;
     private final Set<Runnable> cleanUps = ConcurrentHashMap.newKeySet();
@@ -57,9 +55,7 @@ public final class JobRun implements StopToken {
 
     /** Waits until this node has the lease. */
     public void awaitLease() {
-        while (!tryLease()) {
-            pause(LEASE_RETRY);
-        }
+        LeaseWait.until(this::tryLease, ChronoUnit.FOREVER.getDuration(), this);
     }
 
     /** Keeps the lease for the job's next run, unless this run fails. */

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -61,7 +62,7 @@ public final class Leases {
         }
         Held lease = new Held(name, holder, reply.whole(0), until);
         held.add(lease);
-        lease.renewAfter(time.dividedBy(3));
+        lease.renewal.start();
         return Optional.of(lease);
     }
 
@@ -96,9 +97,9 @@ public final class Leases {
         private final String name;
         private final String holder;
         private final long token;
+        private final LeaseRenewal renewal = new LeaseRenewal(timer, time, this::renew);
         private volatile Deadline until;
         private volatile boolean lost;
-        private volatile Runnable cancelRenewal = () -> {};
 
         private Held(String name, String holder, long token, Deadline until) {
             this.name = name;
@@ -129,26 +130,19 @@ public final class Leases {
             }
         }
 
-        private void renewAfter(Duration delay) {
-            cancelRenewal = timer.after(delay, this::renew);
-        }
-
-        private void renew() {
+        private CompletableFuture<?> renew() {
             if (!isHeld()) {
-                return;
+                renewal.stop();
+                return CompletableFuture.completedFuture(null);
             }
             Deadline renewed = Deadline.after(time);
-            Futures.whenDone(
-                    redis.submit(command(EXTEND, name, holder, time)),
-                    reply -> {
-                        if (reply.whole(0) == 1 && isHeld()) {
-                            until = renewed;
-                            renewAfter(time.dividedBy(3));
-                        } else {
-                            lost = true;
-                        }
-                    },
-                    failure -> renewAfter(time.dividedBy(20)));
+            return redis.submit(command(EXTEND, name, holder, time)).thenAccept(reply -> {
+                if (reply.whole(0) == 1 && isHeld()) {
+                    until = renewed;
+                } else {
+                    lost = true;
+                }
+            });
         }
 
         /** Frees it. Never throws: a lease that Redis is not told about runs out by itself. */
@@ -156,7 +150,7 @@ public final class Leases {
         public void close() {
             lost = true;
             if (held.contains(this)) {
-                cancelRenewal.run();
+                renewal.stop();
                 try {
                     redis.call(command(EXTEND, name, holder, Duration.ZERO));
                 } catch (RankCacheException e) {

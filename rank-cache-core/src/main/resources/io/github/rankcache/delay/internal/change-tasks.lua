@@ -1,10 +1,12 @@
--- Schedules and cancels tasks and ends their runs, in order and once.
+-- Schedules and cancels tasks and ends their attempts, in order and once.
 -- KEYS: see queue.lua
 -- ARGV: writer, sequence, most dead tasks to keep; then for each change: kind, id, payload or claim, ms until due
 -- Result: {a digit for each change, which is 1 if it cancelled a waiting task}
 --#include queue.lua
 --#include ../../internal/write/replay-guard.lua
-local first, memo = first_delivery(GUARD, ARGV[1], ARGV[2])
+local writer, sequence, max_dead = ARGV[1], ARGV[2], ARGV[3]
+
+local first, memo = first_delivery(GUARD, writer, sequence)
 if not first then
   return {memo}
 end
@@ -14,8 +16,8 @@ end
 
 local results = {}
 for i = 4, #ARGV, 4 do
-  local kind, id, text = ARGV[i], ARGV[i + 1], ARGV[i + 2]
-  local due = whole(math.ceil(micros / 1000) + ARGV[i + 3])
+  local kind, id, text, delay = unpack(ARGV, i, i + 3)
+  local due = whole(math.ceil(micros / 1000) + delay)
   local claim = redis.call('HGET', DATA, 'c:' .. id)
   local cancelled = 0
   if kind == 'SCHEDULE' then
@@ -37,12 +39,12 @@ for i = 4, #ARGV, 4 do
     elseif kind == 'RETRY' then
       redis.call('ZADD', DUE, due, id)
     else
-      give_up(id, ARGV[3])
+      give_up(id, max_dead)
     end
   end
   results[#results + 1] = cancelled
 end
 
 memo = table.concat(results)
-keep_memo(GUARD, ARGV[1], memo)
+keep_memo(GUARD, writer, memo)
 return {memo}

@@ -5,7 +5,8 @@
 --#include queue.lua
 --#include ../../internal/write/replay-guard.lua
 local PER_CALL = 32
-local claim, lease_end = ARGV[3], whole(now + ARGV[5])
+local worker, sequence, claim, wanted = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
+local lease_end, max_attempts, max_dead = whole(now + ARGV[5]), tonumber(ARGV[6]), ARGV[7]
 
 local given_up = 0
 local expired = redis.call('ZRANGEBYSCORE', RUNNING, '-inf', '(' .. whole(now), 'WITHSCORES', 'LIMIT', 0, PER_CALL)
@@ -18,8 +19,8 @@ for i = 1, #expired, 2 do
   if release(id) then
     -- The node may have died before the handler began, so the last attempt earns one more. But only one, or a task
     -- that kills its node would go round for ever.
-    if tonumber(redis.call('HGET', DATA, 'a:' .. id)) > tonumber(ARGV[6]) then
-      give_up(id, ARGV[7])
+    if tonumber(redis.call('HGET', DATA, 'a:' .. id)) > max_attempts then
+      give_up(id, max_dead)
       given_up = given_up + 1
     else
       redis.call('ZADD', DUE, expired[i + 1], id)
@@ -28,10 +29,10 @@ for i = 1, #expired, 2 do
 end
 
 local tasks = {}
-local due = redis.call('ZRANGEBYSCORE', DUE, '-inf', whole(now), 'LIMIT', 0, math.min(ARGV[4], PER_CALL))
+local due = redis.call('ZRANGEBYSCORE', DUE, '-inf', whole(now), 'LIMIT', 0, math.min(wanted, PER_CALL))
 -- Polling an idle queue writes nothing.
 if #due > 0 or redis.call('EXISTS', RUNNING) == 1 then
-  local first, memo = first_delivery(GUARD, ARGV[1], ARGV[2])
+  local first, memo = first_delivery(GUARD, worker, sequence)
   if first then
     local ids, bytes = {}, 0
     for _, id in ipairs(due) do
@@ -48,7 +49,7 @@ if #due > 0 or redis.call('EXISTS', RUNNING) == 1 then
         bytes = bytes + append_task(tasks, id)
       end
     end
-    keep_memo(GUARD, ARGV[1], cjson.encode(ids))
+    keep_memo(GUARD, worker, cjson.encode(ids))
   elseif memo ~= '' then
     for _, id in ipairs(cjson.decode(memo)) do
       local state = redis.call('HMGET', DATA, 'c:' .. id, 'a:' .. id)

@@ -1,4 +1,4 @@
--- What all scripts of a queue share. Keys.java describes the keys.
+-- What all scripts of a queue share. QueueKeys describes the keys.
 --#include ../../internal/redis/time.lua
 local DUE, RUNNING, DEAD, DATA, GUARD = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
 local FORMAT = '1'
@@ -17,7 +17,7 @@ local function forget(id)
   redis.call('HDEL', DATA, 'p:' .. id, 'a:' .. id)
 end
 
--- Ends a run. Returns true if its outcome matters: the task was neither cancelled nor scheduled again meanwhile.
+-- Ends an attempt. Returns true if its outcome matters: the task was neither cancelled nor scheduled again meanwhile.
 local function release(id)
   local next_due = redis.call('HGET', DATA, 'n:' .. id)
   redis.call('ZREM', RUNNING, id)

@@ -5,10 +5,11 @@
 --#include queue.lua
 local lease_end = whole(now + ARGV[1])
 for i = 2, #ARGV, 2 do
-  if redis.call('HGET', DATA, 'c:' .. ARGV[i]) == ARGV[i + 1] then
+  local id, claim = ARGV[i], ARGV[i + 1]
+  if redis.call('HGET', DATA, 'c:' .. id) == claim then
     -- Deleting first lets the script run on a Redis that is out of memory.
-    redis.call('ZREM', RUNNING, ARGV[i])
-    redis.call('ZADD', RUNNING, lease_end, ARGV[i])
+    redis.call('ZREM', RUNNING, id)
+    redis.call('ZADD', RUNNING, lease_end, id)
   end
 end
 return {}

@@ -3,13 +3,16 @@
 -- ARGV: field, holder, milliseconds
 -- Result: {1}, or {0} if the lease is no longer theirs
 --#include ../redis/time.lua
-local holder, token = string.match(redis.call('HGET', KEYS[1], ARGV[1]) or '', '(%S+) %d+ (%d+)')
-if holder ~= ARGV[2] then
+local leases = KEYS[1]
+local field, me, millis = ARGV[1], ARGV[2], ARGV[3]
+
+local holder, token = string.match(redis.call('HGET', leases, field) or '', '(%S+) %d+ (%d+)')
+if holder ~= me then
   return {0}
 end
 -- Deleting first lets the script run on a Redis that is out of memory.
-redis.call('HDEL', KEYS[1], ARGV[1])
-if ARGV[3] ~= '0' then
-  redis.call('HSET', KEYS[1], ARGV[1], holder .. ' ' .. whole(now_micros() / 1000 + ARGV[3]) .. ' ' .. token)
+redis.call('HDEL', leases, field)
+if millis ~= '0' then
+  redis.call('HSET', leases, field, holder .. ' ' .. whole(now_micros() / 1000 + millis) .. ' ' .. token)
 end
 return {1}

@@ -174,6 +174,30 @@ class ExclusiveJobTests {
     }
 
     @Test
+    void aRetryThatIsRefusedTheLeaseDoesNotKeepItsFailureUntilTheNextTurn() {
+        Leases.Held elsewhere = node().leases().tryAcquire("test:work").orElseThrow();
+        AtomicInteger calls = new AtomicInteger();
+        CompletableFuture<Void> refused = new CompletableFuture<>();
+        var unused = job(run -> {
+                    if (calls.incrementAndGet() == 1) {
+                        throw new IllegalStateException("No database");
+                    }
+                    if (run.tryLease()) {
+                        return true;
+                    }
+                    refused.complete(null);
+                    return false;
+                })
+                .start(NEVER);
+        eventually().until(refused::isDone);
+        assertThat(activity.currentFailure()).isPresent();
+
+        elsewhere.close();
+
+        eventually().until(() -> activity.currentFailure().isEmpty());
+    }
+
+    @Test
     void nodesThatTakeTurnsAtFailingWarnOnceEach() {
         List<Activity> each = List.of(activity, new Activity(Clock.systemUTC()));
         LogCapture log = nodes.closeLater(LogCapture.start());
