@@ -47,7 +47,7 @@ class EndpointTests {
         assertThat(report.at("/boards/hot/details/size").asInt()).isEqualTo(1);
         assertThat(report.at("/boards/hot/activities/rebuild/lastRun").asString())
                 .isEqualTo("2026-03-02T12:00:00Z");
-        assertThat(report.at("/caches/post/details/size").asInt()).isEqualTo(3);
+        assertThat(report.at("/caches/post/details/keysAtLastReload").asInt()).isEqualTo(3);
         assertThat(report.at("/caches/post/details/hottestKeys").toString()).contains("2");
         assertThat(report.at("/queues/mail/details/handledHere").asBoolean()).isTrue();
 

@@ -13,7 +13,6 @@ import io.github.rankcache.cache.internal.definition.MemoryLimits;
 import io.github.rankcache.cache.internal.keys.CacheKeys;
 import io.github.rankcache.cache.internal.keys.CacheState;
 import io.github.rankcache.cache.internal.local.LocalCopies;
-import io.github.rankcache.cache.internal.read.BackgroundLoads;
 import io.github.rankcache.cache.internal.read.CacheReader;
 import io.github.rankcache.cache.internal.read.LenientReader;
 import io.github.rankcache.cache.internal.read.MissLoader;
@@ -26,10 +25,10 @@ import io.github.rankcache.cache.internal.source.QuerySource;
 import io.github.rankcache.cache.internal.source.RowSource;
 import io.github.rankcache.cache.internal.source.SourceAccess;
 import io.github.rankcache.cache.internal.source.SourceHealth;
-import io.github.rankcache.cache.internal.source.ValueLoader;
+import io.github.rankcache.cache.internal.source.SourceReader;
+import io.github.rankcache.cache.internal.write.BackgroundLoader;
 import io.github.rankcache.cache.internal.write.Invalidator;
 import io.github.rankcache.cache.internal.write.KeyLeases;
-import io.github.rankcache.cache.internal.write.LoadQueue;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.job.Jobs;
@@ -61,7 +60,7 @@ final class Cache implements Monitored {
     private final CacheState state;
     private final SourceHealth health;
     private final LocalCopies local;
-    private final LoadQueue queue;
+    private final BackgroundLoader loader;
     private final Reloader reloader;
     private final Invalidator invalidator;
     private final CacheReader reader;
@@ -85,35 +84,34 @@ final class Cache implements Monitored {
         this.local = new LocalCopies(definition, memory.localBytes(), node.timer());
 
         RowWriter writer = codecs.writer(definition);
-        RowSource source = definition.handler() != null
+        RowSource rows = definition.handler() != null
                 ? new HandlerSource(definition.handler(), definition.fieldCase(), writer)
                 : new QuerySource(definition, requireNonNull(database), memory.batchBytes());
         SourceAccess access = new SourceAccess(definition, database, node.host(), node::hostLimit);
         this.health = new SourceHealth(name(), clock);
         RowEncoder encoder = new RowEncoder(definition, keys, writer);
-        ValueLoader loader =
-                new ValueLoader(definition, source, encoder, access, health, settings, memory.batchBytes());
+        SourceReader source = new SourceReader(definition, rows, encoder, access, health, settings, memory.batchBytes());
 
         KeyLeases leases = new KeyLeases(definition, redis, keys, state, settings.timeout(), clock);
-        this.queue = new LoadQueue(name(), loader, leases, memory.queueBytes(), jobs, clock);
-        this.reloader = new Reloader(definition, redis, keys, state, loader, local, jobs, clock, settings.zone());
+        this.loader = new BackgroundLoader(
+                name(), source, health, leases, settings.leaseTime(), memory.queueBytes(), jobs, clock);
+        this.reloader = new Reloader(definition, redis, keys, state, source, local, jobs, clock, settings.zone());
         this.invalidator =
-                new Invalidator(name(), redis, node.buffer(), loader, leases, queue, local, reloader::requestReload);
+                new Invalidator(name(), redis, node.buffer(), source, leases, loader, local, reloader::requestReload);
 
         ValueReader values = new ValueReader(redis, keys, definition.type());
-        MissLoader misses = new MissLoader(loader, values, leases, queue, settings.leaseTime());
+        MissLoader misses = new MissLoader(source, health, values, leases, loader, settings.leaseTime());
         this.reader = new CacheReader(redis, keys, local, values, misses, invalidator);
-        this.lenientReader =
-                new LenientReader(reader, misses, new BackgroundLoads(misses, health, jobs, node.timer(), settings));
+        this.lenientReader = new LenientReader(reader, misses, settings.timeout());
 
         this.cleaner = new IndexCleaner(definition, redis, keys, state, jobs, clock);
-        this.poller = definition.changedColumn() != null && source instanceof QuerySource query
+        this.poller = definition.changedColumn() != null && rows instanceof QuerySource query
                 ? new ChangePoller(
                         definition,
                         keys,
                         state,
                         query,
-                        loader,
+                        source,
                         invalidator,
                         reloader,
                         memory.changeBytes(),
@@ -123,7 +121,7 @@ final class Cache implements Monitored {
     }
 
     CompletableFuture<Void> start() {
-        queue.start(node.watcher());
+        loader.start();
         cleaner.start(node.watcher());
         if (poller != null) {
             poller.start();
@@ -137,7 +135,7 @@ final class Cache implements Monitored {
             if (invalidator.unsent() > 0) {
                 deadline.await(invalidator.flush());
             }
-            queue.drain(deadline);
+            loader.drain(deadline);
         } catch (RankCacheException e) {
             log.debug("Left some keys of cache " + name() + " for their next reader to load", e);
         }
@@ -191,7 +189,18 @@ final class Cache implements Monitored {
 
     @Override
     public List<Metric> metrics() {
-        return CacheMetrics.of(reader, local, invalidator, health);
+        String gets = "Keys that were read, by where they were found";
+        return List.of(
+                Metric.counter("caches.gets", gets, reader::localHits).tagged("result", "local"),
+                Metric.counter("caches.gets", gets, reader::redisHits).tagged("result", "hit"),
+                Metric.counter("caches.gets", gets, reader::misses).tagged("result", "miss"),
+                Metric.gauge("caches.local.size", "Keys held in process", local::size),
+                Metric.gauge(
+                        "caches.buffered", "Refreshes and evictions that Redis has yet to take", invalidator::unsent),
+                Metric.gauge(
+                        "caches.source.down",
+                        "1 while keys that Redis lacks cannot be loaded, or else 0",
+                        () -> health.downBecause().isPresent() ? 1 : 0));
     }
 
     @Override
@@ -207,10 +216,7 @@ final class Cache implements Monitored {
         facts.put("type", definition.type().label());
         facts.put("prefix", prefix());
         CacheState.Completed last = state.read().lastReload();
-        long size = last == null ? 0 : last.size();
-        facts.put("keysAtLastReload", size);
-        // The older name of the same number.
-        facts.put("size", size);
+        facts.put("keysAtLastReload", last == null ? 0L : last.size());
         if (last != null) {
             facts.put("loadedAt", last.finished().toString());
         }

@@ -87,7 +87,7 @@ class ConnectionsTests extends CacheTestBase {
                         && readers.stream()
                                 .allMatch(reader -> reader.getState() != Thread.State.RUNNABLE
                                         && Arrays.toString(reader.getStackTrace())
-                                                .contains("ValueLoader.load")));
+                                                .contains("BackgroundLoader.load")));
         return titles;
     }
 

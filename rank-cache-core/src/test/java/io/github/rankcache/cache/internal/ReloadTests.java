@@ -49,7 +49,7 @@ class ReloadTests extends CacheTestBase {
         assertThat(List.of(report.loaded(), report.removed(), report.skipped())).containsExactly(3L, 3L, 0L);
         assertThat(dataKeys()).containsExactlyInAnyOrder(key(1), key(2), key(3), key("foreign"));
         assertThat(stored(1)).contains("v2");
-        assertThat(node.part().describe()).containsEntry("size", 3L);
+        assertThat(node.part().describe()).containsEntry("keysAtLastReload", 3L);
     }
 
     @Test

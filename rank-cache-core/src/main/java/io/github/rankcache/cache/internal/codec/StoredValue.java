@@ -1,6 +1,8 @@
 package io.github.rankcache.cache.internal.codec;
 
-import io.github.rankcache.internal.redis.Command;
+import io.github.rankcache.cache.internal.definition.CacheType;
+import io.github.rankcache.internal.support.Json;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -27,10 +29,14 @@ public record StoredValue(List<byte[]> parts) {
         return 1 + parts.size() / 4 + (int) (bytes / 1024);
     }
 
-    /** Adds this to a command, as {@code write.lua} reads it, to live for the TTL and up to a tenth more. */
-    public void addTo(Command command, @Nullable Duration ttl) {
-        command.arg(jittered(ttl)).arg(parts.size());
-        parts.forEach(command::arg);
+    /** Returns this as one argument of a script, as {@code write.lua} reads it. */
+    public byte[] asArgument(CacheType type) {
+        if (isNone() || type == CacheType.JSON) {
+            return isNone() ? new byte[0] : parts.get(0);
+        }
+        return Json.MAPPER.writeValueAsBytes(parts.stream()
+                .map(part -> new String(part, StandardCharsets.UTF_8))
+                .toList());
     }
 
     /** Returns a life in milliseconds that spreads out the expiry of keys loaded together; 0 for no TTL. */

@@ -8,17 +8,19 @@ import io.github.rankcache.cache.internal.keys.CacheKeys;
 import io.github.rankcache.cache.internal.keys.ResolvedKey;
 import io.github.rankcache.cache.internal.local.LocalCopies;
 import io.github.rankcache.cache.internal.local.LocalCopy;
-import io.github.rankcache.cache.internal.source.ValueLoader;
+import io.github.rankcache.cache.internal.source.SourceReader;
 import io.github.rankcache.cache.internal.write.Invalidator;
 import io.github.rankcache.internal.redis.Redis;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.commons.logging.Log;
@@ -98,7 +100,7 @@ public final class CacheReader {
             }
         }
         int at = 0;
-        for (List<ResolvedKey> some : ListUtil.partition(resolved, ValueLoader.MAX_KEYS)) {
+        for (List<ResolvedKey> some : ListUtil.partition(resolved, SourceReader.MAX_KEYS)) {
             for (StoredValue value : remote.apply(some)) {
                 if (value.isNone()) {
                     found.remove(given.get(at));
@@ -117,16 +119,19 @@ public final class CacheReader {
             values = receive(send(wanted));
         } catch (RankCacheException e) {
             log.debug("Reading from the source instead of Redis", e);
-            return fillIn(wanted, Collections.nCopies(wanted.size(), StoredValue.NONE), misses::loadWithoutRedis);
+            return fillIn(
+                    wanted,
+                    Collections.nCopies(wanted.size(), StoredValue.NONE),
+                    (lacking, found) -> misses.loadWithoutRedis(lacking, found, null));
         }
-        return fillIn(wanted, values, misses::load);
+        return fillIn(wanted, values, (lacking, found) -> misses.load(lacking, found, null));
     }
 
     /** Sends a read for those of the keys that have no local copy. Never blocks. */
     Sent sendUnlessLocal(Collection<?> wanted) {
         return send(wanted.stream()
                 .filter(key -> local.find(key) == null)
-                .limit(ValueLoader.MAX_KEYS)
+                .limit(SourceReader.MAX_KEYS)
                 .map(keys::resolve)
                 .toList());
     }
@@ -159,7 +164,7 @@ public final class CacheReader {
     List<StoredValue> fillIn(
             List<ResolvedKey> wanted,
             List<StoredValue> values,
-            Function<List<ResolvedKey>, Map<ResolvedKey, StoredValue>> load) {
+            BiConsumer<List<ResolvedKey>, Map<ResolvedKey, StoredValue>> load) {
         List<ResolvedKey> lacking = new ArrayList<>();
         for (int i = 0; i < wanted.size(); i++) {
             if (values.get(i).isNone()) {
@@ -171,8 +176,8 @@ public final class CacheReader {
             return values;
         }
         missed.add(lacking.size());
-        Map<ResolvedKey, StoredValue> loaded =
-                load.apply(lacking.stream().distinct().toList());
+        Map<ResolvedKey, StoredValue> loaded = new HashMap<>();
+        load.accept(lacking.stream().distinct().toList(), loaded);
         return IntStream.range(0, wanted.size())
                 .mapToObj(i -> loaded.getOrDefault(wanted.get(i), values.get(i)))
                 .toList();

@@ -3,9 +3,12 @@ package io.github.rankcache.cache.internal.read;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rankcache.RankCacheException;
+import io.github.rankcache.SourceUnavailableException;
 import io.github.rankcache.cache.internal.codec.Decoder;
 import io.github.rankcache.cache.internal.codec.StoredValue;
 import io.github.rankcache.cache.internal.keys.ResolvedKey;
+import io.github.rankcache.internal.concurrent.Deadline;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,15 +25,15 @@ import java.util.function.Function;
 public final class LenientReader {
     private final CacheReader reader;
     private final MissLoader misses;
-    private final BackgroundLoads loads;
+    private final Duration timeout;
 
     /** The values that were found. {@code partial} means that keys were left out because the source is down. */
     public record Result(Map<String, Object> found, boolean partial) {}
 
-    public LenientReader(CacheReader reader, MissLoader misses, BackgroundLoads loads) {
+    public LenientReader(CacheReader reader, MissLoader misses, Duration timeout) {
         this.reader = reader;
         this.misses = misses;
-        this.loads = loads;
+        this.timeout = timeout;
     }
 
     /** Asks Redis for these keys, without blocking, and returns what finishes the read for the keys really needed. */
@@ -56,10 +59,7 @@ public final class LenientReader {
             try {
                 values = fromRedis(keys);
             } catch (RankCacheException e) {
-                return reader.fillIn(
-                        keys,
-                        Collections.nCopies(keys.size(), StoredValue.NONE),
-                        lacking -> loads.loadWithoutRedis(lacking).orElseThrow(() -> e));
+                return withoutRedis(keys, e);
             }
             return reader.fillIn(keys, values, this::load);
         }
@@ -79,13 +79,24 @@ public final class LenientReader {
             return keys.stream().map(key -> requireNonNull(values.get(key))).toList();
         }
 
-        private Map<ResolvedKey, StoredValue> load(List<ResolvedKey> lacking) {
-            Map<ResolvedKey, StoredValue> found = new HashMap<>();
-            List<ResolvedKey> open = misses.needingSource(lacking, found);
-            if (!open.isEmpty()) {
-                loads.load(open).ifPresentOrElse(found::putAll, () -> partial = true);
+        private void load(List<ResolvedKey> lacking, Map<ResolvedKey, StoredValue> found) {
+            try {
+                misses.load(lacking, found, Deadline.after(timeout));
+            } catch (SourceUnavailableException e) {
+                // SourceHealth has recorded and logged it.
+                partial = true;
             }
-            return found;
+        }
+
+        private List<StoredValue> withoutRedis(List<ResolvedKey> keys, RankCacheException redisFailure) {
+            try {
+                return reader.fillIn(
+                        keys,
+                        Collections.nCopies(keys.size(), StoredValue.NONE),
+                        (lacking, found) -> misses.loadWithoutRedis(lacking, found, Deadline.after(timeout)));
+            } catch (SourceUnavailableException e) {
+                throw redisFailure;
+            }
         }
     }
 }

@@ -1,124 +1,133 @@
 package io.github.rankcache.cache.internal.read;
 
 import io.github.rankcache.RankCacheException;
+import io.github.rankcache.SourceUnavailableException;
 import io.github.rankcache.cache.internal.codec.StoredValue;
 import io.github.rankcache.cache.internal.keys.ResolvedKey;
-import io.github.rankcache.cache.internal.source.ValueLoader;
+import io.github.rankcache.cache.internal.source.SourceHealth;
+import io.github.rankcache.cache.internal.source.SourceReader;
+import io.github.rankcache.cache.internal.write.BackgroundLoader;
 import io.github.rankcache.cache.internal.write.KeyLeases;
-import io.github.rankcache.cache.internal.write.LoadQueue;
-import io.github.rankcache.internal.concurrent.Backoff;
 import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.concurrent.Futures;
-import io.github.rankcache.internal.concurrent.Threads;
+import io.github.rankcache.internal.concurrent.StopToken;
+import io.github.rankcache.internal.job.LeaseWait;
 import io.github.rankcache.internal.transaction.HostTransaction;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
-/** Answers for the keys that Redis lacks. Each is loaded by one caller, among all nodes, while the others wait. */
+/**
+ * Answers for the keys that Redis lacks. Each is loaded by one caller, among all nodes, while the others wait.
+ *
+ * <p>A caller who gives a {@code limit} waits no longer than that, and not at all once the source is known to be down.
+ * The values that were found until then are in {@code found}.
+ */
 public final class MissLoader {
     private static final Log log = LogFactory.getLog(MissLoader.class);
-    private static final Backoff WAIT = new Backoff(Duration.ofMillis(2), Duration.ofMillis(50));
 
-    private final ValueLoader loader;
+    private final SourceReader source;
+    private final SourceHealth health;
     private final ValueReader reader;
     private final KeyLeases leases;
-    private final LoadQueue queue;
-    private final Duration patience;
+    private final BackgroundLoader loader;
+    private final Duration leaseTime;
 
-    /** After {@code patience}, a caller stops waiting for another's load, and reads the source itself. */
-    public MissLoader(ValueLoader loader, ValueReader reader, KeyLeases leases, LoadQueue queue, Duration patience) {
-        this.loader = loader;
+    public MissLoader(
+            SourceReader source,
+            SourceHealth health,
+            ValueReader reader,
+            KeyLeases leases,
+            BackgroundLoader loader,
+            Duration leaseTime) {
+        this.source = source;
+        this.health = health;
         this.reader = reader;
         this.leases = leases;
-        this.queue = queue;
-        this.patience = patience;
+        this.loader = loader;
+        this.leaseTime = leaseTime;
     }
 
     /**
-     * Returns the values of those keys that have one. Callers who wait ask Redis, even if the load runs on this node:
-     * only Redis knows whether its lease was revoked, which would make its answer stale.
+     * Adds the values of those keys that have one. Callers who wait ask Redis, even if the load runs on this node: only
+     * Redis knows whether its lease was revoked, which would make its answer stale.
      */
-    Map<ResolvedKey, StoredValue> load(List<ResolvedKey> missed) {
-        Map<ResolvedKey, StoredValue> found = new HashMap<>();
-        if (!loader.loadsKeys()) {
-            return found;
+    void load(List<ResolvedKey> missed, Map<ResolvedKey, StoredValue> found, @Nullable Deadline limit) {
+        if (!(limit == null ? source.loadsKeys() : source.mayLoadKeys())) {
+            return;
         }
-        boolean mayStore = !loader.mayReadStale();
-        Deadline deadline = Deadline.after(patience);
-        List<ResolvedKey> open = missed;
-        for (int attempt = 1; !deadline.hasPassed(); attempt++) {
-            KeyLeases.Claims claims;
-            try {
-                claims = mayStore ? leases.claim(open) : leases.peek(open);
-                open = stillOpen(claims, found);
-            } catch (RankCacheException e) {
-                log.debug("Could not claim missed keys", e);
-                break;
+        List<ResolvedKey> open = new ArrayList<>(missed);
+        if (mustReadHere(limit) || mustNotWait(limit)) {
+            ask(leases::peek, open, found);
+            if (!open.isEmpty()) {
+                // This also finds out when a source that is down has come back.
+                HostTransaction.whenEnded(() -> loader.defer(open));
             }
-            if (!claims.granted().isEmpty()) {
-                loadAndStore(claims.granted(), found);
-            }
-            if (open.isEmpty()) {
-                return found;
-            }
-            if (!mayStore) {
-                List<ResolvedKey> unstored = open;
-                put(found, unstored, loader.load(unstored));
-                HostTransaction.whenEnded(() -> queue.add(unstored));
-                return found;
-            }
-            Threads.sleep(WAIT.after(attempt));
+        } else {
+            Duration patience = limit == null ? leaseTime : Duration.ofNanos(limit.remainingNanos());
+            LeaseWait.until(() -> loadFreeKeys(open, found, limit), patience, StopToken.NEVER);
         }
-        found.putAll(loadWithoutRedis(open));
-        return found;
+        if (!open.isEmpty()) {
+            loadWithoutRedis(open, found, limit);
+        }
     }
 
-    Map<ResolvedKey, StoredValue> loadWithoutRedis(List<ResolvedKey> keys) {
-        Map<ResolvedKey, StoredValue> found = new HashMap<>();
-        put(found, keys, loader.fallBack(keys));
-        return found;
+    /** Adds the values of those keys that have one, and stores nothing. */
+    void loadWithoutRedis(List<ResolvedKey> keys, Map<ResolvedKey, StoredValue> found, @Nullable Deadline limit) {
+        if (mustNotWait(limit)) {
+            throw new SourceUnavailableException("The source is known to be down");
+        }
+        found.putAll(mustReadHere(limit) ? source.readHere(keys) : loader.read(keys, limit));
     }
 
-    /** Settles what Redis alone can: adds the values that have arrived, and returns the keys that need the source. */
-    List<ResolvedKey> needingSource(List<ResolvedKey> missed, Map<ResolvedKey, StoredValue> found) {
+    /** A transaction has its connection already, and must see the rows that it has inserted. */
+    private boolean mustReadHere(@Nullable Deadline limit) {
+        return limit == null ? source.mayReadStale() : HostTransaction.isActive();
+    }
+
+    private boolean mustNotWait(@Nullable Deadline limit) {
+        return limit != null && health.downBecause().isPresent();
+    }
+
+    /** Loads the keys that nobody else is loading, and returns true if there is nothing more to wait for. */
+    private boolean loadFreeKeys(List<ResolvedKey> open, Map<ResolvedKey, StoredValue> found, @Nullable Deadline limit) {
+        KeyLeases.Claims claims = ask(leases::claim, open, found);
+        if (claims != null && !claims.granted().isEmpty()) {
+            found.putAll(loader.load(claims.granted(), limit));
+        }
+        return claims == null || open.isEmpty();
+    }
+
+    /** Reads the values that have arrived, and leaves open the keys to wait for. Returns null if Redis fails. */
+    private KeyLeases.@Nullable Claims ask(
+            Function<List<ResolvedKey>, KeyLeases.Claims> request,
+            List<ResolvedKey> open,
+            Map<ResolvedKey, StoredValue> found) {
         try {
-            return loader.mayLoadKeys() ? stillOpen(leases.peek(missed), found) : List.of();
-        } catch (RankCacheException e) {
-            log.debug("Could not check missed keys", e);
-            return missed;
-        }
-    }
-
-    private List<ResolvedKey> stillOpen(KeyLeases.Claims claims, Map<ResolvedKey, StoredValue> found) {
-        List<ResolvedKey> present = claims.present();
-        if (!present.isEmpty()) {
-            put(found, present, Futures.await(reader.read(present)));
-        }
-        // A key that was present may have been evicted before we read it.
-        return Stream.concat(present.stream().filter(key -> !found.containsKey(key)), claims.busy().stream())
-                .toList();
-    }
-
-    private void loadAndStore(List<KeyLeases.Grant> grants, Map<ResolvedKey, StoredValue> found) {
-        List<StoredValue> values = leases.loadOrRelease(grants, loader);
-        put(found, grants.stream().map(KeyLeases.Grant::key).toList(), values);
-        try {
-            leases.store(grants, values);
-        } catch (RankCacheException e) {
-            log.debug("Could not store loaded keys", e);
-        }
-    }
-
-    private static void put(Map<ResolvedKey, StoredValue> found, List<ResolvedKey> keys, List<StoredValue> values) {
-        for (int i = 0; i < keys.size(); i++) {
-            if (!values.get(i).isNone()) {
-                found.put(keys.get(i), values.get(i));
+            KeyLeases.Claims claims = request.apply(open);
+            Iterator<StoredValue> values =
+                    Futures.await(reader.read(claims.present())).iterator();
+            open.clear();
+            open.addAll(claims.busy());
+            for (ResolvedKey key : claims.present()) {
+                StoredValue value = values.next();
+                if (value.isNone()) {
+                    // It was evicted before we read it.
+                    open.add(key);
+                } else {
+                    found.put(key, value);
+                }
             }
+            return claims;
+        } catch (RankCacheException e) {
+            log.debug("Could not ask Redis about missed keys", e);
+            return null;
         }
     }
 }

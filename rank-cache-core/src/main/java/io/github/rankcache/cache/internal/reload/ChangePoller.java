@@ -8,7 +8,7 @@ import io.github.rankcache.cache.internal.keys.CacheKeys;
 import io.github.rankcache.cache.internal.keys.CacheState;
 import io.github.rankcache.cache.internal.keys.ResolvedKey;
 import io.github.rankcache.cache.internal.source.QuerySource;
-import io.github.rankcache.cache.internal.source.ValueLoader;
+import io.github.rankcache.cache.internal.source.SourceReader;
 import io.github.rankcache.cache.internal.write.Invalidator;
 import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.job.ExclusiveJob;
@@ -54,7 +54,7 @@ public final class ChangePoller {
     private final CacheKeys keys;
     private final CacheState state;
     private final QuerySource source;
-    private final ValueLoader loader;
+    private final SourceReader reader;
     private final Invalidator invalidator;
     private final Reloader reloader;
     private final int maxRows;
@@ -85,7 +85,7 @@ public final class ChangePoller {
             CacheKeys keys,
             CacheState state,
             QuerySource source,
-            ValueLoader loader,
+            SourceReader reader,
             Invalidator invalidator,
             Reloader reloader,
             long maxBytes,
@@ -95,7 +95,7 @@ public final class ChangePoller {
         this.keys = keys;
         this.state = state;
         this.source = source;
-        this.loader = loader;
+        this.reader = reader;
         this.invalidator = invalidator;
         this.reloader = reloader;
         this.maxRows = (int) Math.max(1, Math.min(maxBytes / BYTES_PER_ROW, MAX_ROWS));
@@ -176,7 +176,7 @@ public final class ChangePoller {
         Consumer<List<ResolvedKey>> action = evicting ? invalidator::evictAll : invalidator::replace;
         for (Deque<CacheKey> open = new ArrayDeque<>(changed); !open.isEmpty(); ) {
             run.checkpoint();
-            int count = Math.min(open.size(), evicting ? ValueLoader.MAX_KEYS : loader.batchSize());
+            int count = Math.min(open.size(), evicting ? SourceReader.MAX_KEYS : reader.batchSize());
             action.accept(Stream.generate(open::remove)
                     .limit(count)
                     .map(keys::resolve)

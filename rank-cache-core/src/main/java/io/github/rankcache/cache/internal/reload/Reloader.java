@@ -7,7 +7,7 @@ import io.github.rankcache.cache.internal.keys.CacheKeys;
 import io.github.rankcache.cache.internal.keys.CacheState;
 import io.github.rankcache.cache.internal.local.ChangeFeed;
 import io.github.rankcache.cache.internal.local.LocalCopies;
-import io.github.rankcache.cache.internal.source.ValueLoader;
+import io.github.rankcache.cache.internal.source.SourceReader;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.job.ExclusiveJob;
 import io.github.rankcache.internal.job.JobRun;
@@ -39,7 +39,7 @@ public final class Reloader {
     private final Redis redis;
     private final CacheKeys keys;
     private final CacheState state;
-    private final ValueLoader loader;
+    private final SourceReader source;
     private final LocalCopies local;
     private final Clock clock;
     private final ReloadSchedule schedule;
@@ -50,7 +50,7 @@ public final class Reloader {
     private volatile boolean prepared;
     private volatile Instant nextCheck = Instant.MAX;
     private volatile CacheState.@Nullable Completed lastSeen;
-    private volatile @Nullable ReloadRun running;
+    private volatile @Nullable Reload running;
 
     private enum Due {
         NOTHING,
@@ -64,7 +64,7 @@ public final class Reloader {
             Redis redis,
             CacheKeys keys,
             CacheState state,
-            ValueLoader loader,
+            SourceReader source,
             LocalCopies local,
             Jobs jobs,
             Clock clock,
@@ -73,7 +73,7 @@ public final class Reloader {
         this.redis = redis;
         this.keys = keys;
         this.state = state;
-        this.loader = loader;
+        this.source = source;
         this.local = local;
         this.clock = clock;
         this.schedule = new ReloadSchedule(definition, zone);
@@ -123,7 +123,7 @@ public final class Reloader {
         return job.runNow(run -> {
             prepare();
             run.awaitLease();
-            return run(run, work);
+            return carryOut(work, run);
         });
     }
 
@@ -156,7 +156,7 @@ public final class Reloader {
 
     private void prepare() {
         if (!prepared) {
-            loader.prepare(clock.instant());
+            source.prepare(clock.instant());
             prepared = true;
         }
     }
@@ -170,7 +170,7 @@ public final class Reloader {
         if (due == Due.NOTHING) {
             return false;
         }
-        run(run, due);
+        carryOut(due, run);
         // Start-up goes on in the next step, when this one's lease is free and its run is recorded.
         job.wake();
         return true;
@@ -200,11 +200,11 @@ public final class Reloader {
         return Due.NOTHING;
     }
 
-    private LoadReport run(JobRun run, Due work) {
-        ReloadRun reload = new ReloadRun(definition, redis, keys, state, clock, run);
+    private LoadReport carryOut(Due work, JobRun run) {
+        Reload reload = new Reload(definition, redis, keys, state, clock, run);
         running = reload;
         try {
-            LoadReport report = reload.run(work == Due.CLEAR ? noRows -> {} : sink -> loader.readAll(run, sink));
+            LoadReport report = reload.from(work == Due.CLEAR ? noRows -> {} : sink -> source.readAll(run, sink));
             schedule.reloaded();
             return report;
         } finally {
@@ -225,7 +225,7 @@ public final class Reloader {
         if (failure.isPresent() || schedule.isPreloaded()) {
             return failure;
         }
-        ReloadRun reload = running;
+        Reload reload = running;
         if (reload != null) {
             return Optional.of("still loading, after " + reload.rows() + " rows");
         }

@@ -67,6 +67,11 @@ public final class QuerySource implements RowSource {
     }
 
     @Override
+    public boolean mayLoadKeys() {
+        return shape == null || loadsKeys();
+    }
+
+    @Override
     public void readAll(StopToken token, Consumer<Map<String, Object>> rows) {
         String sql = shape().allRows();
         database.stream(

@@ -15,6 +15,11 @@ public interface RowSource {
     /** Tells whether {@link #read} can be called. */
     boolean loadsKeys();
 
+    /** As {@link #loadsKeys}, but true if only the database could tell. */
+    default boolean mayLoadKeys() {
+        return loadsKeys();
+    }
+
     /** Reads every row, in constant memory. */
     void readAll(StopToken token, Consumer<Map<String, Object>> rows);
 

@@ -9,17 +9,18 @@ import io.github.rankcache.cache.internal.definition.CacheDefinition;
 import io.github.rankcache.cache.internal.keys.ResolvedKey;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** Builds the values of some keys from rows, and ignores the rows of other keys. */
 final class ValueCollector implements RowEncoder.Sink {
     private final CacheDefinition definition;
     private final Map<String, ValueBuilder> wanted = new HashMap<>();
+    private final Collection<ResolvedKey> keys;
     private int found;
 
     ValueCollector(CacheDefinition definition, Collection<ResolvedKey> keys) {
         this.definition = definition;
+        this.keys = keys;
         keys.forEach(key -> wanted.put(key.redisKey(), new ValueBuilder(definition)));
     }
 
@@ -39,9 +40,13 @@ final class ValueCollector implements RowEncoder.Sink {
         return !definition.type().isCollection() && found == wanted.size();
     }
 
-    List<StoredValue> values(List<ResolvedKey> keys) {
-        return keys.stream()
-                .map(key -> requireNonNull(wanted.get(key.redisKey())).build())
-                .toList();
+    /** Returns the values of the keys that have one. */
+    Map<ResolvedKey, StoredValue> values() {
+        Map<ResolvedKey, StoredValue> values = new HashMap<>();
+        for (ResolvedKey key : keys) {
+            values.put(key, requireNonNull(wanted.get(key.redisKey())).build());
+        }
+        values.values().removeIf(StoredValue::isNone);
+        return values;
     }
 }

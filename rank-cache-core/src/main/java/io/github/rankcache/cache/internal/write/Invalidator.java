@@ -5,7 +5,7 @@ import io.github.rankcache.RankCacheException;
 import io.github.rankcache.SourceUnavailableException;
 import io.github.rankcache.cache.internal.keys.ResolvedKey;
 import io.github.rankcache.cache.internal.local.LocalCopies;
-import io.github.rankcache.cache.internal.source.ValueLoader;
+import io.github.rankcache.cache.internal.source.SourceReader;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.transaction.HostTransaction;
@@ -29,9 +29,9 @@ public final class Invalidator {
     private static final int RETRIES_PER_BATCH = 250;
 
     private final Redis redis;
-    private final ValueLoader loader;
+    private final SourceReader source;
     private final KeyLeases leases;
-    private final LoadQueue queue;
+    private final BackgroundLoader loader;
     private final LocalCopies local;
     private final Supplier<CompletableFuture<Void>> requestReload;
     private final BatchWriter<Change> retries;
@@ -49,15 +49,15 @@ public final class Invalidator {
             String cache,
             Redis redis,
             WriteBuffer buffer,
-            ValueLoader loader,
+            SourceReader source,
             KeyLeases leases,
-            LoadQueue queue,
+            BackgroundLoader loader,
             LocalCopies local,
             Supplier<CompletableFuture<Void>> requestReload) {
         this.redis = redis;
-        this.loader = loader;
+        this.source = source;
         this.leases = leases;
-        this.queue = queue;
+        this.loader = loader;
         this.local = local;
         this.requestReload = requestReload;
         this.retries = buffer.writer("Evicting from cache " + cache, new Retries());
@@ -68,9 +68,9 @@ public final class Invalidator {
     }
 
     public void refresh(ResolvedKey key) {
-        if (!loader.loadsKeys()) {
+        if (!source.loadsKeys()) {
             afterCommit(new Change(key, Action.RELOAD_ALL));
-        } else if (loader.mayReadStale()) {
+        } else if (source.mayReadStale()) {
             // After a commit this thread still holds its connection, and must not wait for a second one.
             afterCommit(new Change(key, Action.EVICT_AND_LOAD));
         } else {
@@ -81,8 +81,7 @@ public final class Invalidator {
     /** Loads keys again on this thread. Readers get the old values until the new ones are stored. */
     public void replace(List<ResolvedKey> keys) {
         try {
-            List<KeyLeases.Grant> grants = leases.seize(keys);
-            leases.store(grants, leases.loadOrRelease(grants, loader));
+            loader.load(leases.seize(keys), null);
         } catch (RankCacheException e) {
             keys.forEach(key -> retry(new Change(key, Action.EVICT_AND_LOAD), false, e));
             if (e instanceof SourceUnavailableException) {
@@ -141,7 +140,7 @@ public final class Invalidator {
         if (!evicted.isEmpty()) {
             steps.add(leases.evict(evicted).thenRun(() -> {
                 evicted.forEach(key -> local.drop(key.key()));
-                queue.add(keys(changes, action -> action == Action.EVICT_AND_LOAD));
+                loader.defer(keys(changes, action -> action == Action.EVICT_AND_LOAD));
             }));
         }
         if (evicted.size() < changes.size()) {

@@ -1,13 +1,13 @@
 package io.github.rankcache.cache.internal.write;
 
-import io.github.rankcache.RankCacheException;
+import static java.util.Objects.requireNonNull;
+
 import io.github.rankcache.cache.internal.codec.StoredValue;
 import io.github.rankcache.cache.internal.definition.CacheDefinition;
 import io.github.rankcache.cache.internal.keys.CacheKeys;
 import io.github.rankcache.cache.internal.keys.CacheState;
 import io.github.rankcache.cache.internal.keys.ResolvedKey;
 import io.github.rankcache.cache.internal.keys.SlotBatch;
-import io.github.rankcache.cache.internal.source.ValueLoader;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
@@ -17,15 +17,18 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.stream.IntStream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 
 /** Writes single keys. Each is written under a lease, which any change to the key revokes. See {@link CacheKeys}. */
 public final class KeyLeases {
+    private static final Log log = LogFactory.getLog(KeyLeases.class);
     private static final Script CLAIM = Script.load(KeyLeases.class, "claim.lua");
     private static final Script REVOKE = Script.load(KeyLeases.class, "revoke.lua");
     private static final Script STORE = Script.load(KeyLeases.class, "store.lua");
@@ -45,8 +48,6 @@ public final class KeyLeases {
 
     /** Missed keys, sorted by what to do next. Keys that are known to have no row are in none of the lists. */
     public record Claims(List<ResolvedKey> present, List<ResolvedKey> busy, List<Grant> granted) {}
-
-    private record Loaded(Grant grant, StoredValue value) {}
 
     public KeyLeases(
             CacheDefinition definition, Redis redis, CacheKeys keys, CacheState state, Duration timeout, Clock clock) {
@@ -120,54 +121,51 @@ public final class KeyLeases {
                 }));
     }
 
-    /** Loads leased keys. If that fails it frees their leases, so that other readers can try at once. */
-    public List<StoredValue> loadOrRelease(List<Grant> grants, ValueLoader loader) {
-        try {
-            return loader.load(grants.stream().map(Grant::key).toList());
-        } catch (RankCacheException e) {
-            try {
-                end(grants, Collections.nCopies(grants.size(), StoredValue.NONE), Duration.ZERO);
-            } catch (RankCacheException also) {
-                e.addSuppressed(also);
-            }
-            throw e;
-        }
+    /**
+     * Stores the value of each key whose lease has not been revoked; one that has none has no row. The result fails
+     * only if an old value may have stayed. Otherwise the next reader just misses again.
+     */
+    CompletableFuture<Void> store(List<Grant> grants, Map<ResolvedKey, StoredValue> values) {
+        CompletableFuture<Void> stored = end(grants, values, definition.absentTtl());
+        return grants.stream().anyMatch(Grant::replacing) ? stored : quietly(stored);
     }
 
-    /** Stores the value of each key whose lease has not been revoked. */
-    public void store(List<Grant> grants, List<StoredValue> values) {
-        end(grants, values, definition.absentTtl());
+    /** Ends leases whose load has failed. The result never fails. */
+    CompletableFuture<Void> free(List<Grant> grants) {
+        return quietly(end(grants, Map.of(), Duration.ZERO));
     }
 
-    private void end(List<Grant> grants, List<StoredValue> values, Duration absentFor) {
-        List<SlotBatch<Loaded>> batches = SlotBatch.of(
-                keys,
-                IntStream.range(0, grants.size())
-                        .mapToObj(i -> new Loaded(grants.get(i), values.get(i)))
-                        .toList(),
-                loaded -> loaded.grant().key().redisKey(),
-                loaded -> 1 + loaded.value().weight());
-        Instant cleanAt =
-                values.stream().anyMatch(StoredValue::isNone) ? clock.instant().plus(definition.absentTtl()) : null;
-        long needed = redis.deadline()
-                .await(state.announce(SlotBatch.slots(batches), cleanAt))
-                .needed();
-        redis.callAll(
-                batches.stream().map(batch -> store(batch, needed, absentFor)).toList());
+    private static CompletableFuture<Void> quietly(CompletableFuture<Void> ending) {
+        return ending.exceptionally(failure -> {
+            log.debug("Could not end the leases of loaded keys", failure);
+            return null;
+        });
     }
 
-    private Command store(SlotBatch<Loaded> batch, long needed, Duration absentFor) {
-        Command command = command(STORE, batch, loaded -> loaded.grant().key())
-                .arg(definition.type().redisType())
-                .arg(needed)
-                .arg(keys.channel())
-                .arg(absentFor.toMillis());
-        for (Loaded loaded : batch.items()) {
-            Grant grant = loaded.grant();
-            command.arg(grant.token()).arg(grant.replacing() ? message(grant.key()) : "");
-            loaded.value().addTo(command, definition.ttl());
-        }
-        return command;
+    private CompletableFuture<Void> end(List<Grant> grants, Map<ResolvedKey, StoredValue> values, Duration absentFor) {
+        Function<Grant, StoredValue> value = grant -> values.getOrDefault(grant.key(), StoredValue.NONE);
+        List<SlotBatch<Grant>> batches = SlotBatch.of(
+                keys, grants, grant -> grant.key().redisKey(), grant -> 1 + value.apply(grant).weight());
+        // Made here, as what follows runs on the driver's thread.
+        Map<Grant, byte[]> arguments = new HashMap<>();
+        grants.forEach(grant -> arguments.put(grant, value.apply(grant).asArgument(definition.type())));
+        Instant cleanAt = grants.stream().map(value).anyMatch(StoredValue::isNone)
+                ? clock.instant().plus(definition.absentTtl())
+                : null;
+        return state.announce(SlotBatch.slots(batches), cleanAt)
+                .thenCompose(generations -> Futures.each(batches, batch -> {
+                    Command command = command(STORE, batch, Grant::key)
+                            .arg(definition.type().redisType())
+                            .arg(generations.needed())
+                            .arg(keys.channel())
+                            .arg(absentFor.toMillis());
+                    batch.items()
+                            .forEach(grant -> command.arg(grant.token())
+                                    .arg(grant.replacing() ? message(grant.key()) : "")
+                                    .arg(StoredValue.jittered(definition.ttl()))
+                                    .arg(requireNonNull(arguments.get(grant))));
+                    return redis.submit(command).thenAccept(reply -> {});
+                }));
     }
 
     private String message(ResolvedKey changed) {

@@ -1,30 +1,19 @@
--- Functions that write values. A value is passed in ARGV as: time to live in ms (0 for none), number of parts, parts.
+-- Functions that write values. A value is one argument: the text of a string, or else a JSON array of the fields and
+-- values of a hash, or of the elements of a list or set.
 local ADD = {hash = 'HSET', list = 'RPUSH', set = 'SADD'}
 local call = redis.call
 
--- Reads the value that starts at ARGV[at]. Its parts are ARGV[first] to ARGV[last]; the next argument follows them.
-local function value_at(at)
-  return {ttl = ARGV[at], first = at + 2, last = at + 1 + ARGV[at + 1]}
-end
-
-local function write_string(key, text, ttl)
-  if ttl == '0' then
-    call('SET', key, text)
-  else
-    call('SET', key, text, 'PX', ttl)
-  end
-end
-
--- Replaces a key, whatever its type is now.
-local function write_value(key, kind, value)
+-- Replaces a key, whatever its type is now. The time to live is in ms, and 0 for none.
+local function write_value(key, kind, value, ttl)
   if kind == 'string' then
-    return write_string(key, ARGV[value.first], value.ttl)
+    return ttl == '0' and call('SET', key, value) or call('SET', key, value, 'PX', ttl)
   end
+  local parts = cjson.decode(value)
   call('UNLINK', key)
-  for from = value.first, value.last, 1000 do
-    call(ADD[kind], key, unpack(ARGV, from, math.min(from + 999, value.last)))
+  for from = 1, #parts, 1000 do
+    call(ADD[kind], key, unpack(parts, from, math.min(from + 999, #parts)))
   end
-  if value.ttl ~= '0' then
-    call('PEXPIRE', key, value.ttl)
+  if ttl ~= '0' then
+    call('PEXPIRE', key, ttl)
   end
 end

@@ -1,22 +1,14 @@
 -- Writes a batch of a reload's rows. It skips keys that changed since the reload began, or that an earlier batch wrote.
 -- This is where a preload spends its time, so the index is read and written once for the whole batch.
 -- KEYS: index, data keys
--- ARGV: type, generation, batch number, the longest time to live in ms (0 for none), then
---       for strings: each key's text, then some times to live, which the keys take in turn
---       for hashes: each key's value
+-- ARGV: type, generation, batch number, the longest time to live in ms (0 for none),
+--       a JSON array of times to live, which the keys take in turn, then each key's value
 -- Result: {-1} if a newer reload has taken over, or else the positions, from 0, of the repeated keys
 --#include ../keys/index.lua
 --#include ../keys/write.lua
 local index, keys = KEYS[1], {unpack(KEYS, 2)}
 local kind, generation, batch, longest_ttl = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
-local values, ttls = {}, {}
-if kind == 'string' then
-  values, ttls = {unpack(ARGV, 5, 4 + #keys)}, {unpack(ARGV, 5 + #keys)}
-else
-  for i = 1, #keys do
-    values[i] = value_at(i == 1 and 5 or values[i - 1].last + 1)
-  end
-end
+local ttls, values = cjson.decode(ARGV[5]), {unpack(ARGV, 6)}
 
 if not raise_floor(index, generation) then
   return {-1}
@@ -35,11 +27,7 @@ for i = 1, #keys do
     generation_of[found] = last
   end
   if last < current then
-    if ttl_count > 0 then
-      write_string(key, values[i], ttls[i % ttl_count + 1])
-    else
-      write_value(key, kind, values[i])
-    end
+    write_value(key, kind, values[i], ttls[i % ttl_count + 1])
     fields[size + 1], fields[size + 2], size = key, written, size + 2
   else
     local _, state, _, written_by = parse(found)

@@ -1,38 +1,33 @@
--- Stores what was loaded for each key whose lease is still valid, and ends the lease. No parts means no row.
+-- Stores what was loaded for each key whose lease is still valid, and ends the lease.
 -- KEYS: index, data keys
 -- ARGV: type, oldest generation still needed, channel, ms for which an absent row is remembered (0 if the load failed),
---       then for each key: token, message (empty unless an old value is being replaced), value
+--       then for each key: token, message (empty unless an old value is being replaced),
+--       time to live in ms (0 for none), value (empty if there is no row)
 -- Result: {}, also if the user may not publish
 --#include ../keys/index.lua
 --#include ../keys/write.lua
-local index = KEYS[1]
+local index, keys = KEYS[1], {unpack(KEYS, 2)}
 local kind, needed, channel, absent_for = ARGV[1], tonumber(ARGV[2]), ARGV[3], tonumber(ARGV[4])
-local loads, at = {}, 5
-for i = 2, #KEYS do
-  local value = value_at(at + 2)
-  loads[i - 1] = {key = KEYS[i], token = ARGV[at], message = ARGV[at + 1], value = value}
-  at = value.last + 1
-end
 
 local now = now_millis()
-for _, loaded in ipairs(loads) do
-  local key, value = loaded.key, loaded.value
+for i, key in ipairs(keys) do
+  local token, message, ttl, value = unpack(ARGV, 4 * i + 1, 4 * i + 4)
   local generation, state, _, detail = parse(redis.call('HGET', index, key))
-  if (state == 'l' or state == 'f') and string.match(detail, '%S+') == loaded.token then
-    if value.last < value.first then
+  if (state == 'l' or state == 'f') and string.match(detail, '%S+') == token then
+    if value == '' then
       redis.call('UNLINK', key)
       redis.call('HSET', index, key, entry(generation, 'a', now + absent_for))
     else
-      write_value(key, kind, value)
-      redis.call('HSET', index, key, entry(generation, 's', expiry_of(value.ttl, now)))
+      write_value(key, kind, value, ttl)
+      redis.call('HSET', index, key, entry(generation, 's', expiry_of(ttl, now)))
     end
-  elseif loaded.message ~= '' and state == 'f' then
+  elseif message ~= '' and state == 'f' then
     -- A later refresh took over and is still loading. Our caller is about to return, so the old value must go now.
     redis.call('UNLINK', key)
   end
-  if loaded.message ~= '' then
-    redis.pcall('PUBLISH', channel, loaded.message)
+  if message ~= '' then
+    redis.pcall('PUBLISH', channel, message)
   end
 end
-prune(index, #loads, needed, now)
+prune(index, #keys, needed, now)
 return {}

@@ -5,7 +5,6 @@ import io.github.rankcache.cache.internal.codec.RowEncoder;
 import io.github.rankcache.cache.internal.codec.StoredValue;
 import io.github.rankcache.cache.internal.codec.ValueBuilder;
 import io.github.rankcache.cache.internal.definition.CacheDefinition;
-import io.github.rankcache.cache.internal.definition.CacheType;
 import io.github.rankcache.cache.internal.keys.CacheKeys;
 import io.github.rankcache.cache.internal.keys.CacheState;
 import io.github.rankcache.cache.internal.keys.ResolvedKey;
@@ -17,6 +16,7 @@ import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
+import io.github.rankcache.internal.support.Json;
 import io.github.rankcache.internal.support.Text;
 import java.time.Clock;
 import java.time.Duration;
@@ -33,6 +33,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.util.CollectionUtils;
@@ -41,15 +42,15 @@ import org.springframework.util.CollectionUtils;
  * One pass over a cache's source. Rows go to Redis in waves of several scripts, and the next wave is read and encoded
  * while Redis works. Lists and sets are built as drafts, since their rows may come in any order.
  */
-final class ReloadRun implements RowEncoder.Sink {
-    private static final Log log = LogFactory.getLog(ReloadRun.class);
-    private static final Script WRITE = Script.load(ReloadRun.class, "reload-rows.lua");
-    private static final Script STAGE = Script.load(ReloadRun.class, "stage.lua");
+final class Reload implements RowEncoder.Sink {
+    private static final Log log = LogFactory.getLog(Reload.class);
+    private static final Script WRITE = Script.load(Reload.class, "reload-rows.lua");
+    private static final Script STAGE = Script.load(Reload.class, "stage.lua");
 
     /** A thousand small rows, or about a megabyte of large ones. At most three waves are in memory. */
     private static final int WAVE_WEIGHT = 1000;
 
-    /** The strings of one script share this many different times to live, which saves an argument for each. */
+    /** The keys of one script share this many different times to live, which saves an argument for each. */
     private static final int TTLS_PER_SCRIPT = 32;
 
     private static final int EXAMPLES = 3;
@@ -77,7 +78,7 @@ final class ReloadRun implements RowEncoder.Sink {
 
     private record Wave(Set<String> keys, List<SlotBatch<KeyValue>> batches, List<CompletableFuture<Reply>> replies) {}
 
-    ReloadRun(CacheDefinition definition, Redis redis, CacheKeys keys, CacheState state, Clock clock, StopToken token) {
+    Reload(CacheDefinition definition, Redis redis, CacheKeys keys, CacheState state, Clock clock, StopToken token) {
         this.definition = definition;
         this.redis = redis;
         this.keys = keys;
@@ -86,7 +87,7 @@ final class ReloadRun implements RowEncoder.Sink {
         this.token = token;
     }
 
-    LoadReport run(Consumer<RowEncoder.Sink> source) {
+    LoadReport from(Consumer<RowEncoder.Sink> source) {
         long beganNanos = System.nanoTime();
         Instant began = clock.instant();
         generation = state.beginReload(began.minus(ReloadSchedule.UNUSED_AFTER));
@@ -205,25 +206,20 @@ final class ReloadRun implements RowEncoder.Sink {
 
     private Command write(SlotBatch<KeyValue> batch) {
         Duration ttl = definition.ttl();
-        Command command = command(WRITE, batch).arg(StoredValue.longest(ttl));
-        if (definition.type() == CacheType.JSON) {
-            batch.items()
-                    .forEach(item ->
-                            command.key(item.key()).arg(item.value().parts().get(0)));
-            for (int i = 0; i < Math.min(batch.items().size(), TTLS_PER_SCRIPT); i++) {
-                command.arg(StoredValue.jittered(ttl));
-            }
-        } else {
-            batch.items().forEach(item -> item.value().addTo(command.key(item.key()), ttl));
-        }
+        List<String> ttls = Stream.generate(() -> Long.toString(StoredValue.jittered(ttl)))
+                .limit(Math.min(batch.items().size(), TTLS_PER_SCRIPT))
+                .toList();
+        Command command = command(WRITE, batch).arg(StoredValue.longest(ttl)).arg(Json.MAPPER.writeValueAsString(ttls));
+        batch.items().forEach(item -> command.key(item.key()).arg(item.value().asArgument(definition.type())));
         return command;
     }
 
     private Command stage(SlotBatch<KeyValue> batch) {
         Command command = command(STAGE, batch).key(keys.drafts(batch.slot())).arg(definition.maxElements());
         for (KeyValue item : batch.items()) {
-            command.key(keys.draft(batch.slot(), item.key())).arg(item.key());
-            item.value().addTo(command, null);
+            command.key(keys.draft(batch.slot(), item.key()))
+                    .arg(item.key())
+                    .arg(item.value().asArgument(definition.type()));
         }
         return command;
     }

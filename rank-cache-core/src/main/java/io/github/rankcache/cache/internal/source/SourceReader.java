@@ -13,17 +13,16 @@ import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.settings.NodeSettings;
 import io.github.rankcache.internal.sql.SqlErrors;
 import io.github.rankcache.internal.support.Text;
-import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Reads a cache's source as keys and values. Whatever the source throws becomes one of our exceptions. */
-public final class ValueLoader {
+/** Reads a cache's source as keys and values. */
+public final class SourceReader {
     /** The most keys in one query, or in one round of commands. */
     public static final int MAX_KEYS = 500;
 
@@ -37,12 +36,11 @@ public final class ValueLoader {
     private final SourceHealth health;
     private final NodeSettings settings;
     private final long batchBytes;
-    private final SharedLoads shared;
 
     /** Follows the largest recent value. An update that is lost to another thread only delays that. */
     private volatile long valueBytes;
 
-    public ValueLoader(
+    public SourceReader(
             CacheDefinition definition,
             RowSource source,
             RowEncoder encoder,
@@ -57,8 +55,6 @@ public final class ValueLoader {
         this.health = health;
         this.settings = settings;
         this.batchBytes = batchBytes;
-        // The callers of a shared query would hold these values anyway, so only the number of keys is limited.
-        this.shared = new SharedLoads(access, MAX_KEYS, keys -> access.readCurrent(() -> query(keys)));
     }
 
     /** Finds the application's beans, and checks the settings that depend on them or on the database. */
@@ -82,7 +78,7 @@ public final class ValueLoader {
 
     /** As {@link #loadsKeys}, but true if only the database could tell. */
     public boolean mayLoadKeys() {
-        return definition.handler() == null || loadsKeys();
+        return source.mayLoadKeys();
     }
 
     /** Tells whether a read on this thread could see uncommitted or stale rows, which must not be stored. */
@@ -120,67 +116,62 @@ public final class ValueLoader {
         }
     }
 
-    /** Returns the values of these keys, in order. It waits up to {@code lease-time} for a connection. */
-    public List<StoredValue> load(List<ResolvedKey> keys) {
-        return recorded(keys, () -> read(keys, Deadline.after(settings.leaseTime())));
-    }
-
-    /** Answers in place of Redis, also if the source cannot load single keys. */
-    public List<StoredValue> fallBack(List<ResolvedKey> keys) {
-        boolean loadsKeys = loadsKeys();
-        return recorded(keys, () -> loadsKeys ? read(keys, Deadline.after(Duration.ZERO)) : search(keys));
-    }
-
-    private List<StoredValue> recorded(List<ResolvedKey> keys, Supplier<ValueCollector> load) {
-        long began = System.nanoTime();
+    /** Reads keys as this thread would itself, in its transaction, and returns the values of those that have one. */
+    public Map<ResolvedKey, StoredValue> readHere(List<ResolvedKey> keys) {
         try {
-            List<StoredValue> values = load.get().values(keys);
-            health.loaded(began);
-            long largest = values.stream()
-                    .mapToLong(value -> 1024L * value.weight())
-                    .max()
-                    .orElse(0);
-            valueBytes = Math.max(largest, valueBytes - valueBytes / 8);
-            return values;
+            return withConnection(() -> read(keys, false));
         } catch (Throwable e) {
-            // Also errors, and the checked exceptions that Kotlin and Lombok let through: leases must be freed.
             throw health.failed(e);
         }
     }
 
-    private ValueCollector read(List<ResolvedKey> keys, Deadline patience) {
-        return mayReadStale()
-                ? access.withConnection(() -> access.read(() -> query(keys)))
-                : shared.load(keys, patience);
+    /** Waits for a connection for at most {@code timeout}. */
+    public <T> T withConnection(Supplier<T> work) {
+        return access.withConnection(work);
     }
 
-    private ValueCollector query(Collection<ResolvedKey> keys) {
-        ValueCollector values = new ValueCollector(definition, keys);
-        source.read(keys.stream().map(ResolvedKey::key).distinct().toList(), row -> encoder.encode(row, values));
+    /** Reads values that may be stored, inside {@link #withConnection}. The caller records a failure. */
+    public Map<ResolvedKey, StoredValue> readCurrent(List<ResolvedKey> keys) {
+        return read(keys, true);
+    }
+
+    private Map<ResolvedKey, StoredValue> read(List<ResolvedKey> keys, boolean current) {
+        long began = System.nanoTime();
+        ValueCollector collector = new ValueCollector(definition, keys);
+        boolean loadsKeys = source.loadsKeys();
+        Supplier<Map<ResolvedKey, StoredValue>> work = () -> {
+            if (loadsKeys) {
+                source.read(
+                        keys.stream().map(ResolvedKey::key).distinct().toList(), row -> encoder.encode(row, collector));
+            } else {
+                search(collector);
+            }
+            return collector.values();
+        };
+        Map<ResolvedKey, StoredValue> values = current && loadsKeys ? access.readCurrent(work) : access.read(work);
+        health.loaded(began);
+        int largest = values.values().stream().mapToInt(StoredValue::weight).max().orElse(1);
+        valueBytes = Math.max(1024L * largest, valueBytes - valueBytes / 8);
         return values;
     }
 
-    /** Reads rows until it has found all the keys, for no longer than the timeout. */
-    private ValueCollector search(List<ResolvedKey> keys) {
-        ValueCollector values = new ValueCollector(definition, keys);
-        return access.withConnection(() -> access.read(() -> {
-            Deadline deadline = Deadline.after(settings.timeout());
-            try {
-                source.readAll(StopToken.NEVER, row -> {
-                    encoder.encode(row, values);
-                    if (values.isComplete()) {
-                        throw new AllFound();
-                    }
-                    if (deadline.hasPassed()) {
-                        throw new SourceUnavailableException(
-                                "Redis did not answer, and reading all rows takes longer than rankcache.timeout");
-                    }
-                });
-            } catch (AllFound e) {
-                // The rest of the rows are not needed.
-            }
-            return values;
-        }));
+    /** Stands in for Redis where single keys cannot be loaded: reads rows until it has all, or the timeout passes. */
+    private void search(ValueCollector values) {
+        Deadline deadline = Deadline.after(settings.timeout());
+        try {
+            source.readAll(StopToken.NEVER, row -> {
+                encoder.encode(row, values);
+                if (values.isComplete()) {
+                    throw new AllFound();
+                }
+                if (deadline.hasPassed()) {
+                    throw new SourceUnavailableException(
+                            "Redis did not answer, and reading all rows takes longer than rankcache.timeout");
+                }
+            });
+        } catch (AllFound e) {
+            // The rest of the rows are not needed.
+        }
     }
 
     private static final class AllFound extends RuntimeException {
