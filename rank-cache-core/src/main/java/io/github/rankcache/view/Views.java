@@ -1,6 +1,5 @@
 package io.github.rankcache.view;
 
-import io.github.rankcache.RankCacheException;
 import java.time.LocalDate;
 import java.util.Collection;
 import java.util.Map;
@@ -75,9 +74,7 @@ public interface Views {
      *     {@code last}, or if they are more than ten years apart
      * @throws RankCacheException if the database fails
      */
-    default SortedMap<LocalDate, Long> daily(Object id, LocalDate first, LocalDate last) {
-        throw new UnsupportedOperationException("This implementation of Views keeps no views by day");
-    }
+    SortedMap<LocalDate, Long> daily(Object id, LocalDate first, LocalDate last);
 
     /**
      * Flushes, then adds the views that Redis holds to the store, outside any transaction of the caller's. This also

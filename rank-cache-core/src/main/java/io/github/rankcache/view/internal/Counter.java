@@ -76,7 +76,7 @@ final class Counter implements Views {
         Redis redis = node.redis();
         CounterKeys keys = new CounterKeys(settings.namespace(), name);
         this.metrics = new CounterMetrics(node.clock());
-        Shards shards = new Shards(redis, definition.dailyTable() != null);
+        Shards shards = new Shards(redis);
         this.storage = CounterStorage.of(node, definition, keys, shards, metrics);
         CountStore store = storage == null ? null : storage.store();
         this.feed = new BoardFeed(definition, store, points, metrics, node.jobs(), node.clock(), feedHeap);

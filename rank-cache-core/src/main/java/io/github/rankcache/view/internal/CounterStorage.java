@@ -14,15 +14,12 @@ import io.github.rankcache.view.internal.source.CounterSql;
 import io.github.rankcache.view.internal.source.HostStore;
 import io.github.rankcache.view.internal.source.Ledger;
 import io.github.rankcache.view.internal.source.TableStore;
-import io.github.rankcache.view.internal.sync.Handover;
-import io.github.rankcache.view.internal.sync.HeldRows;
-import io.github.rankcache.view.internal.sync.StoreSync;
+import io.github.rankcache.view.internal.sync.SkippedRows;
 import io.github.rankcache.view.internal.sync.Sync;
-import io.github.rankcache.view.internal.sync.SyncTarget;
-import io.github.rankcache.view.internal.sync.TableSync;
+import io.github.rankcache.view.internal.source.SyncTarget;
+import io.github.rankcache.view.internal.table.TableTarget;
 import io.github.rankcache.view.internal.table.TableWriter;
 import java.time.LocalDate;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -53,12 +50,11 @@ record CounterStorage(
                         definition,
                         settings.namespace(),
                         new CounterSql(node.database(dataSource), settings.leaseTime()));
-        Handover handover = new Handover(name, shards, metrics);
-        Function<SyncTarget, Sync> syncTo = target -> new Sync(keys, target, ledger, shards, handover, metrics);
+        SkippedRows skipped = new SkippedRows(name, settings.leaseTime(), metrics);
         if (definition.store() != null) {
             HostStore store = new HostStore(name, definition.store(), ledger, shards, node.host(), node::hostLimit);
             return new CounterStorage(
-                    store, ledger, syncTo.apply(new StoreSync(store, ledger, shards, handover)), null, null, null);
+                    store, ledger, new Sync(keys, store, store, ledger, shards, skipped, metrics), null, null, null);
         }
         if (definition.table() == null || ledger == null) {
             return null;
@@ -66,9 +62,8 @@ record CounterStorage(
         CounterSql sql = ledger.sql();
         TableStore store = new TableStore(definition, definition.table(), ledger);
         DailyTable daily = definition.dailyTable() == null ? null : new DailyTable(definition, store, sql);
-        TableWriter writer = new TableWriter(definition, store, sql, daily);
-        HeldRows held = new HeldRows(name, settings.leaseTime(), metrics);
-        Sync sync = syncTo.apply(new TableSync(store, writer, ledger, shards, handover, held));
+        SyncTarget target = new TableTarget(store, new TableWriter(definition, store, sql, daily), ledger, shards);
+        Sync sync = new Sync(keys, store, target, ledger, shards, skipped, metrics);
         if (daily == null) {
             return new CounterStorage(store, ledger, sync, null, null, null);
         }

@@ -97,7 +97,9 @@ class DailyTableTests {
             }
             node.flush();
             int id = 1 + random.nextInt(20);
-            new HalfSync(site, node, "" + id, true);
+            node.views().record(id);
+            expected.merge(id + " " + LocalDate.ofInstant(site.clock.instant(), zone), 1L, Long::sum);
+            new StalledSync(site, node, "" + id, definition);
             if (round % 3 != 0) {
                 try (HostLock lock = new HostLock(site, "select id from post where id = " + id + " for update")) {
                     lock.run("select id from post where id = 7 for update");
@@ -161,11 +163,11 @@ class DailyTableTests {
         assertThat(table()).isEqualTo(Map.of("1 2024-03-01", 5L));
 
         record(node, 1, 30);
-        HalfSync released = new HalfSync(site, node, "1");
+        StalledSync withoutDays = new StalledSync(site, node, "1");
         site.clock.advance(Duration.ofDays(1));
         record(node, 1, 2);
         node.flush();
-        released.commit();
+        withoutDays.commit();
         node.views().sync();
 
         assertThat(site.stored(1)).isEqualTo(137);

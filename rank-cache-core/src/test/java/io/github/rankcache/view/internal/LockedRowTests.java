@@ -13,13 +13,12 @@ import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.testing.TestRedis;
 import io.github.rankcache.view.internal.Site.Running;
 import io.github.rankcache.view.internal.layout.CounterKeys;
-import io.github.rankcache.view.internal.layout.Shards;
 import io.github.rankcache.view.internal.table.BatchSize;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -32,6 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 /** A sync beside the host's own transactions, and beside rows that cannot be updated. */
 class LockedRowTests {
@@ -70,22 +70,15 @@ class LockedRowTests {
     @ParameterizedTest
     @MethodSource(ALL)
     @SuppressWarnings("try")
-    void lockedRowWaitsAloneAndIsNamedOnceItStaysLocked(TestDatabase kind) throws Exception {
+    void lockedRowWaitsAlone(TestDatabase kind) throws Exception {
         open(kind);
-        site.settings =
-                site.settings.toBuilder().leaseTime(Duration.ofSeconds(1)).build();
         Running node = site.start(site.inTable());
-        try (LogCapture log = LogCapture.start();
-                HostLock lock = new HostLock(site, "update post set view_count = 1000 where id = 1")) {
+        try (HostLock lock = new HostLock(site, "update post set view_count = 1000 where id = 1")) {
             viewAll(node);
 
             assertThat(node.views().sync()).isEqualTo(POSTS - 1);
             assertThat(node.views().count(1)).isEqualTo(1);
             assertThat(node.figure("views.rows.held")).isEqualTo(1);
-            eventually().until(() -> node.views().sync() == 0 && !log.warnings().isEmpty());
-            node.views().sync();
-            assertThat(log.warnings()).singleElement().asString().contains("id \"1\" is locked");
-
             viewAll(node);
             node.node().stop();
             assertThat(sum()).isEqualTo(2 * (POSTS - 1));
@@ -94,6 +87,23 @@ class LockedRowTests {
         Running next = site.start(site.inTable());
         assertThat(site.stored(1)).isEqualTo(1002);
         assertThat(next.figure("views.unsynced")).isZero();
+    }
+
+    @Test
+    @SuppressWarnings("try")
+    void rowThatStaysLockedForTheLeaseTimeIsNamedOnce() throws Exception {
+        open(TestDatabase.H2);
+        site.settings =
+                site.settings.toBuilder().leaseTime(Duration.ofMillis(300)).build();
+        Running node = site.start(site.inTable());
+        try (LogCapture log = LogCapture.start();
+                HostLock lock = new HostLock(site, "select id from post where id = 1 for update")) {
+            node.views().record(1);
+            eventually().until(() -> node.views().sync() == 0 && !log.warnings().isEmpty());
+            node.views().sync();
+
+            assertThat(log.warnings()).singleElement().asString().contains("id \"1\" is locked");
+        }
     }
 
     @ParameterizedTest
@@ -166,22 +176,21 @@ class LockedRowTests {
     @ParameterizedTest
     @MethodSource(ALL)
     @SuppressWarnings("try")
-    void openClaimWithALockedOrBadRowIsReplacedAndItsOldCopyChangesNothing(TestDatabase kind) throws Exception {
+    void openClaimWithALockedOrBadRowIsTakenWithoutItAndItsOldCopyChangesNothing(TestDatabase kind) throws Exception {
         open(kind);
         site.sql("alter table post add constraint small check (view_count < 5)");
         Running node = site.start(site.inTable());
 
         viewAll(node);
-        HalfSync paused = new HalfSync(site, node, "1");
+        StalledSync paused = new StalledSync(site, node, "1");
         try (HostLock lock = new HostLock(site, "select id from post where id = 1 for update")) {
             assertThat(node.views().sync()).isEqualTo(POSTS - 1);
         }
         assertThat(paused.commit()).isFalse();
-        paused.acknowledge();
 
         record(node, 1, 9);
         record(node, neighbour(), 2);
-        HalfSync stuck = new HalfSync(site, node, "1");
+        StalledSync stuck = new StalledSync(site, node, "1");
         assertThatExceptionOfType(RankCacheException.class).isThrownBy(node.views()::sync);
         assertThat(site.stored(neighbour())).isEqualTo(3);
         assertThat(node.views().count(1)).isEqualTo(10);
@@ -192,49 +201,88 @@ class LockedRowTests {
         assertThat(sum()).isEqualTo(POSTS + 11);
     }
 
-    @Test
-    void delayedReplacementCannotChangeAClaimThatAnotherNodeHasRead() {
-        open(TestDatabase.H2);
-        Running node = site.start(site.inTable());
-        viewAll(node);
-        new HalfSync(site, node, "1");
-        Shards shards = new Shards(node.node().redis(), false);
-        Shards.Page slow = shards.readPage(site.keys().shardOf("1"), Shards.SCAN_START);
-
-        HalfSync other = new HalfSync(site, node, "1");
-
-        assertThat(shards.claim(slow.claim().without(Set.of("1"), slow.newToken()), true)
-                        .join())
-                .isFalse();
-        assertThat(other.commit()).isTrue();
-        node.views().sync();
-        assertThat(sum()).isEqualTo(POSTS);
-    }
-
     @ParameterizedTest
     @MethodSource(ALL)
     void redisThatFreezesInTheMiddleOfABatchKeepsNoRowLocked(TestDatabase kind) throws Exception {
         site = new Site(TestRedis.start(), kind);
         site.post(1, 0L);
+        // A batch needs Redis before its commit only if it skips a row.
+        site.post(neighbour(), 0L);
+
         WatchedDataSource watched = new WatchedDataSource(site.database.dataSource());
         Running node = site.start(site.inTable().dataSource(watched));
-        CountDownLatch frozen = new CountDownLatch(1);
+        CountDownLatch updating = new CountDownLatch(1);
+        record(node, 1, 5);
+        record(node, neighbour(), 1);
         watched.watcher = (method, sql) -> {
-            if (sql.contains("coalesce") && frozen.getCount() > 0) {
+            if (sql.contains("coalesce") && !sql.contains("returning") && updating.getCount() > 0) {
                 site.redis.freeze();
-                frozen.countDown();
+                updating.countDown();
             }
         };
-        record(node, 1, 5);
-        CompletableFuture<Long> sync = CompletableFuture.supplyAsync(node.views()::sync);
-        frozen.await();
 
-        site.sql("update post set view_count = view_count + 100");
-        assertThat(sync).isNotDone();
-        site.redis.thaw();
-
-        assertThat(sync.join()).isEqualTo(5);
+        try (HostLock lock = new HostLock(site, "select id from post where id = " + neighbour() + " for update")) {
+            CompletableFuture<Long> sync = CompletableFuture.supplyAsync(node.views()::sync);
+            updating.await();
+            lock.run("update post set view_count = view_count + 100 where id = 1");
+            lock.run("commit");
+            assertThat(sync).isNotDone();
+            site.redis.thaw();
+            assertThat(sync.join()).isEqualTo(5);
+        }
         assertThat(site.stored(1)).isEqualTo(105);
+    }
+
+    @Tag("full")
+    @Test
+    @SuppressWarnings("try")
+    void postgresqlLocksFirstOnlyAfterMeetingALockAndKeepsItsSession() throws Exception {
+        open(TestDatabase.POSTGRESQL);
+        try (HikariDataSource single = site.newPool()) {
+            single.setMaximumPoolSize(1);
+            single.setConnectionInitSql("set default_transaction_isolation = serializable");
+            WatchedDataSource watched = new WatchedDataSource(single);
+            Running node = site.start(site.inTable().dataSource(watched));
+            List<String> calls = new CopyOnWriteArrayList<>();
+            watched.watcher = (method, sql) -> calls.add(method + " " + sql);
+
+            viewAll(node);
+            assertThat(node.views().sync()).isEqualTo(POSTS);
+            assertThat(calls).anyMatch(call -> call.contains("returning"));
+            try (HostLock lock = new HostLock(site, "select id from post where id = 1 for update")) {
+                viewAll(node);
+                assertThat(node.views().sync()).isEqualTo(POSTS - 1);
+            }
+
+            assertThat(calls)
+                    .anyMatch(call -> call.contains("for no key update"))
+                    .noneMatch(call -> call.contains("setTransactionIsolation"));
+            assertThat(new JdbcTemplate(single)
+                            .queryForObject(
+                                    "select current_setting('lock_timeout') || current_setting('transaction_isolation')",
+                                    String.class))
+                    .isEqualTo("0serializable");
+            node.node().stop();
+        }
+    }
+
+    @Tag("full")
+    @Test
+    void rowWhoseTriggerSkipsTheUpdateIsNamedAndLosesNothing() {
+        open(TestDatabase.POSTGRESQL);
+        site.sql("create function skip() returns trigger language plpgsql as 'begin return null; end'");
+        site.sql(
+                "create trigger skipping before update on post for each row when (old.id = 1) execute function skip()");
+        Running node = site.start(site.inTable().dailyTable("post_daily"));
+        viewAll(node);
+
+        assertThatExceptionOfType(SourceUnavailableException.class)
+                .isThrownBy(node.views()::sync)
+                .withMessageContainingAll("id \"1\"", "changed nothing");
+        assertThat(site.number("select sum(views) from post_daily")).isEqualTo(POSTS - 1);
+
+        site.sql("drop trigger skipping on post");
+        assertThat(node.views().sync()).isEqualTo(1);
     }
 
     @Tag("full")

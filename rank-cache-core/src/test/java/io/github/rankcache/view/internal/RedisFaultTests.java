@@ -132,6 +132,72 @@ class RedisFaultTests {
         assertThat(node.figure("in-doubt")).isEqualTo(10);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    @SuppressWarnings("try")
+    void snapshotOfAnOpenClaimAddsNothingTwice(boolean hasSkipList) throws Exception {
+        site.post(12, 0L);
+        Running node = site.start(site.inTable());
+        record(node, 1, 5);
+        record(node, 12, 3);
+        flush(node);
+        StalledSync stalled = new StalledSync(site, node, "1");
+        redis.snapshot();
+        try (HostLock lock = new HostLock(site, "select id from post where id = 12 for update")) {
+            assertThat(stalled.commit()).isTrue();
+        }
+        if (hasSkipList) {
+            redis.snapshot();
+        }
+
+        redis.restartFromSnapshot();
+        sync(node);
+        stalled.acknowledge();
+        sync(node);
+
+        assertThat(site.stored(1)).isEqualTo(1005);
+        assertThat(site.stored(12)).isEqualTo(hasSkipList ? 3 : 0);
+    }
+
+    @Test
+    void claimThatRedisHasForgottenIsAddedOnceWhenItsNodeWakes() {
+        Running node = site.start(site.inTable());
+        record(node, 1, 5);
+        flush(node);
+        redis.snapshot();
+        StalledSync stalled = new StalledSync(site, node, "1");
+        redis.restartFromSnapshot();
+        eventually().ignoreExceptionsInstanceOf(RankCacheException.class).untilAsserted(node.part()::describe);
+        StalledSync second = new StalledSync(site, node, "1");
+
+        assertThat(stalled.commit()).isTrue();
+        assertThat(second.commit()).isFalse();
+        sync(node);
+
+        assertThat(site.stored(1)).isEqualTo(1005);
+        assertThat(node.figure("views.unsynced")).isZero();
+    }
+
+    @Test
+    @SuppressWarnings("try")
+    void fullRedisStillTakesBackASkippedRow() throws Exception {
+        site.post(12, 0L);
+        Running node = site.start(site.inTable());
+        record(node, 1, 5);
+        record(node, 12, 3);
+        flush(node);
+        redis.masters().forEach(master -> master.call("CONFIG", "SET", "maxmemory", 1));
+
+        try (HostLock lock = new HostLock(site, "select id from post where id = 12 for update")) {
+            site.start(site.inTable());
+            assertThat(site.stored(1)).isEqualTo(1005);
+        }
+        redis.masters().forEach(master -> master.call("CONFIG", "SET", "maxmemory", 0));
+        sync(node);
+
+        assertThat(site.stored(12)).isEqualTo(3);
+    }
+
     @Test
     void snapshotFromBeforeTheFirstSyncOfAnEarlierRedisAddsNothingTwice() {
         Running node = site.start(site.inTable());

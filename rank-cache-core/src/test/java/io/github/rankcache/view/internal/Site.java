@@ -12,8 +12,10 @@ import io.github.rankcache.view.Views;
 import io.github.rankcache.view.internal.definition.CounterDefinition;
 import io.github.rankcache.view.internal.feed.PointSink;
 import io.github.rankcache.view.internal.layout.CounterKeys;
+import io.github.rankcache.view.internal.layout.Shard;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,16 +31,21 @@ import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.core.HashOperations;
 import org.springframework.transaction.support.TransactionOperations;
 
 /** A namespace, a database with a {@code post} table, and the nodes that one test runs on them. */
 final class Site implements AutoCloseable {
+    /** Longer than any stall of the machine. */
+    static final Duration PATIENCE = Duration.ofSeconds(20);
+
     final TestRedis redis;
     final Database database;
     final MovableClock clock = MovableClock.at("2024-03-01T12:00:00Z");
     final Queue<Points> points = new ConcurrentLinkedQueue<>();
     NodeSettings settings = NodeSettings.builder(TestRedis.namespace())
-            .timeout(Duration.ofSeconds(20))
+            .timeout(PATIENCE)
+            .leaseTime(PATIENCE)
             .build();
     TransactionOperations hostTransactions = TransactionOperations.withoutTransaction();
 
@@ -158,6 +165,19 @@ final class Site implements AutoCloseable {
 
     CounterKeys keys() {
         return new CounterKeys(settings.namespace(), "post");
+    }
+
+    /** Leaves an amount of either sign in Redis as a write would, but for the cached total. */
+    void putPending(int id, long amount, @Nullable LocalDate day) {
+        Shard shard = keys().shardOf("" + id);
+        HashOperations<String, String, String> hashes = redis.template().opsForHash();
+        hashes.increment(shard.pending(), "" + id, amount);
+        hashes.increment(shard.state(), "unsynced", amount);
+        hashes.putIfAbsent(shard.state(), "since", "" + System.currentTimeMillis() * 1000);
+        if (day != null) {
+            String earlier = hashes.get(shard.days(), "" + id);
+            hashes.put(shard.days(), "" + id, (earlier == null ? "" : earlier + " ") + day.toEpochDay() + ":" + amount);
+        }
     }
 
     /** Does what time would do to the cached totals. */

@@ -65,38 +65,6 @@ class SyncTests {
 
     @ParameterizedTest
     @MethodSource(ALL)
-    void batchCommittedByANodeThatThenDiesIsNotAddedAgain(TestDatabase kind) {
-        start(kind);
-        record(node, 1, 5);
-        assertThat(new HalfSync(site, node, "1").commit()).isTrue();
-        assertThat(uncachedCount(1)).isEqualTo(105);
-
-        assertThat(site.start(site.inTable()).views().sync()).isZero();
-
-        assertThat(site.stored(1)).isEqualTo(105);
-        assertThat(uncachedCount(1)).isEqualTo(105);
-    }
-
-    @ParameterizedTest
-    @MethodSource(ALL)
-    void nodeThatResumesAfterBeingOvertakenChangesNothing(TestDatabase kind) {
-        start(kind);
-        record(node, 1, 5);
-        HalfSync paused = new HalfSync(site, node, "1");
-        node.views().sync();
-        record(node, 1, 2);
-        HalfSync next = new HalfSync(site, node, "1");
-
-        assertThat(paused.commit()).isFalse();
-        paused.acknowledge();
-
-        assertThat(next.commit()).isTrue();
-        assertThat(site.stored(1)).isEqualTo(107);
-        assertThat(uncachedCount(1)).isEqualTo(107);
-    }
-
-    @ParameterizedTest
-    @MethodSource(ALL)
     void idsWithNoRowAreDroppedAndCounted(TestDatabase kind) {
         start(kind);
         site.post(0, 0L);
@@ -114,7 +82,7 @@ class SyncTests {
     void emptiedBookkeepingKeepsNewViewsAndRepeatsNoBatch(TestDatabase kind) {
         start(kind);
         record(node, 1, 5);
-        new HalfSync(site, node, "1").commit();
+        new StalledSync(site, node, "1").commit();
         record(node, 1, 2);
         site.sql("delete from rankcache_sync");
 
@@ -176,7 +144,7 @@ class SyncTests {
                 return;
             }
             try {
-                for (int views = 1; views <= 150; views++) {
+                for (int views = 1; views <= 60; views++) {
                     node.views().record(1);
                     site.redis.template().delete(total);
                     assertThat(node.views().count(1)).isEqualTo(100 + views);

@@ -126,6 +126,26 @@ class ViewStoreTests {
         assertThat(site.pointsById()).containsExactly(entry("1", 1.0));
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void storeGetsAmountsOfEitherSignButNoZero(boolean withDataSource) {
+        MemoryStore store = new MemoryStore();
+        store.totals.putAll(Map.of("12", 1L, "23", 1L));
+        Running node =
+                site.start(Site.counter().store(store).dataSource(withDataSource ? site.database.dataSource() : null));
+        site.putPending(1, 4, null);
+        site.putPending(12, -4, null);
+        site.putPending(23, 0, null);
+        failAfterWriting.set(true);
+
+        assertThatExceptionOfType(RankCacheException.class).isThrownBy(node.views()::sync);
+        assertThat(node.views().counts(List.of(1, 12, 23)).values()).containsExactly(104L, -3L, 1L);
+        node.views().sync();
+
+        assertThat(store.batches.values()).containsExactly(Map.of("1", 4L, "12", -4L));
+        assertThat(store.totals).isEqualTo(Map.of("1", 104L, "12", -3L, "23", 1L));
+    }
+
     @Test
     void nodesWithoutADatabaseTakeTurns() throws Exception {
         MemoryStore store = new MemoryStore();

@@ -13,11 +13,13 @@ import java.util.stream.IntStream;
  *   <li>{@code claimed}: hash of id to views in the one batch that is on its way to the store.
  *   <li>{@code days}, {@code claimed-days}: with a {@code daily-table}, hashes of id to the {@link DayNotes} of those
  *       views.
+ *   <li>{@code skipped}: hash of the skip lists of that batch. A list has the field {@code <token>}, and
+ *       {@code <token>:<id>} for each id that it leaves out.
  *   <li>{@code before}: hash of id to what a {@code ViewStore} held before that batch.
  *   <li>{@code state}: hash of {@code format}; {@code epoch}, when this history of the shard began; {@code seq} and
  *       {@code last}, the number and token of the last batch that the store took; {@code unsynced} and {@code since},
- *       how many views wait and from when; and {@code claim*}, which describe the open batch. Times are microseconds on
- *       Redis's clock.
+ *       the sum of the amounts that wait, and from when; and {@code claim*}, which describe the open batch. Times are
+ *       microseconds on Redis's clock.
  *   <li>{@code writers}: the replay guard.
  *   <li>{@code total:<id>}: the whole count, kept current by every write, or {@code -} for no row. Expires.
  *   <li>{@code marks:<slice>:<0 to 1023>}: hash of 64 bits that stand for a visitor and an id to when that visitor's
@@ -30,10 +32,12 @@ import java.util.stream.IntStream;
 public final class CounterKeys {
     public static final int SHARDS = 16;
 
+    private final String name;
     private final String counter;
     private final List<Shard> shards;
 
     public CounterKeys(String namespace, String name) {
+        this.name = name;
         this.counter = Names.canonical(name);
         this.shards = IntStream.range(0, SHARDS)
                 .mapToObj(number -> {
@@ -41,6 +45,11 @@ public final class CounterKeys {
                     return new Shard(number, prefix, prefix + "state", prefix + "pending");
                 })
                 .toList();
+    }
+
+    /** Returns the counter's name as it was configured. */
+    public String name() {
+        return name;
     }
 
     public static int shardNumber(String id) {

@@ -1,49 +1,34 @@
 package io.github.rankcache.view.internal.layout;
 
-import static java.util.Objects.requireNonNull;
-
 import java.time.LocalDate;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.StringJoiner;
 import java.util.TreeMap;
+import org.springframework.util.StringUtils;
 
 /**
- * Says on which days an id's unsynced views were recorded, as days since 1970 and views: {@code "19783:5 19784:2"}.
- *
- * <p>A node without {@code daily-table} writes no notes and removes none. So views can lack a note, and a note can
- * outlast its views.
+ * Says on which days an id's unsynced amount was recorded, as days since 1970 and amounts: {@code "19783:5 19784:-2"}.
+ * A node without {@code daily-table} writes no notes, so a note may cover only part of the amount.
  */
 final class DayNotes {
 
     private DayNotes() {}
 
-    /** Returns the days of at most that many views. Any surplus is left out of the oldest, which were synced first. */
-    static Map<LocalDate, Long> parse(String note, long views) {
-        NavigableMap<LocalDate, Long> noted = new TreeMap<>();
-        for (String part : note.split(" ", -1)) {
+    /** Returns the days of an amount. What a note has beyond that was synced without days, the oldest first. */
+    static Map<LocalDate, Long> parse(String note, long amount) {
+        Map<LocalDate, Long> days = new TreeMap<>();
+        long surplus = -amount;
+        for (String part : StringUtils.tokenizeToStringArray(note, " ")) {
             int colon = part.indexOf(':');
-            noted.put(
-                    LocalDate.ofEpochDay(Long.parseLong(part, 0, colon, 10)),
-                    Long.parseLong(part, colon + 1, part.length(), 10));
-        }
-        long surplus = -views;
-        for (long ofDay : noted.values()) {
+            long ofDay = Long.parseLong(part, colon + 1, part.length(), 10);
+            days.put(LocalDate.ofEpochDay(Long.parseLong(part, 0, colon, 10)), ofDay);
             surplus += ofDay;
         }
-        while (surplus > 0) {
-            Map.Entry<LocalDate, Long> oldest = requireNonNull(noted.pollFirstEntry());
-            if (oldest.getValue() > surplus) {
-                noted.put(oldest.getKey(), oldest.getValue() - surplus);
-            }
-            surplus -= oldest.getValue();
+        for (Map.Entry<LocalDate, Long> day : days.entrySet()) {
+            long synced = Math.max(0, Math.min(surplus, day.getValue()));
+            day.setValue(day.getValue() - synced);
+            surplus -= synced;
         }
-        return noted;
-    }
-
-    static String format(Map<LocalDate, Long> days) {
-        StringJoiner note = new StringJoiner(" ");
-        days.forEach((day, views) -> note.add(day.toEpochDay() + ":" + views));
-        return note.toString();
+        days.values().removeIf(ofDay -> ofDay == 0);
+        return days;
     }
 }

@@ -4,7 +4,7 @@ package io.github.rankcache.view.internal.layout;
 public enum LedgerMatch {
     /** The row has the last batch that Redis saw acknowledged. */
     LINKED,
-    /** The row has the open claim, which awaits its acknowledgement. */
+    /** The row has the open claim, whole or with a skip list, which awaits its acknowledgement. */
     COMMITTED,
     /** Redis has begun an epoch of which SQL has no batch yet. */
     NEW,

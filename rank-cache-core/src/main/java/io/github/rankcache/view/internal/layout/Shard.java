@@ -13,13 +13,17 @@ public record Shard(int number, String prefix, String state, String pending) {
         return prefix + "before";
     }
 
+    public String skipped() {
+        return prefix + "skipped";
+    }
+
     public String days() {
         return prefix + "days";
     }
 
     /** Returns the keys that the scripts of a sync begin with. */
     List<String> syncKeys() {
-        return List.of(state, pending, claimed(), before(), days(), prefix + "claimed-days");
+        return List.of(state, pending, days(), claimed(), prefix + "claimed-days", before(), skipped());
     }
 
     public String writers() {

@@ -1,53 +1,58 @@
 package io.github.rankcache.view.internal.layout;
 
+import java.security.SecureRandom;
 import cn.hutool.core.collection.CollUtil;
 import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
-import java.security.SecureRandom;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * The Redis side of a sync. Every step is safe to repeat, and does nothing if another node has already gone further.
+ * The Redis side of a sync. Every step is safe to repeat, and does no harm if another node has already gone further.
  */
 public final class Shards {
+
+    /** The cursor before the first id, and after the last. */
     public static final String SCAN_START = "0";
 
     private static final Script STATUS = Script.load(Shards.class, "status.lua");
-    private static final Script READ = Script.load(Shards.class, "read-views.lua");
+    private static final Script LIST_IDS = Script.load(Shards.class, "list-ids.lua");
     private static final Script CLAIM = Script.load(Shards.class, "claim.lua");
+    private static final Script SKIP = Script.load(Shards.class, "skip.lua");
     private static final Script KEEP_BEFORE = Script.load(Shards.class, "keep-before.lua");
     private static final Script ACKNOWLEDGE = Script.load(Shards.class, "acknowledge.lua");
     private static final Script RECONCILE = Script.load(Shards.class, "reconcile.lua");
-    private static final int PAGE_SIZE = 1000;
+
+    private static final int PAGE_SIZE = 2000;
+
+    /** About how much heap one list of ids may take: enough for a shard of a million short ones. */
+    private static final long LIST_BYTES = 6_000_000;
+
     private static final SecureRandom TOKENS = new SecureRandom();
 
     private final Redis redis;
-    private final boolean withDays;
 
-    public record Status(Shard shard, String position, long unsynced, long waitedMicros) {}
+    /** {@code unsynced} is a sum of amounts of either sign, so it can be 0 although some wait. */
+    public record Status(Shard shard, String position, boolean hasBacklog, long unsynced, long waitedMicros) {}
 
-    /**
-     * Views that were read from a shard.
-     *
-     * @param cursor where the next page begins, if a page was read
-     * @param isOpen whether the views are in a claim already, which must be settled before any others can be read
-     * @param newToken the token for a claim that is made from this read
-     */
-    public record Page(String cursor, Claim claim, boolean isOpen, long newToken) {}
+    public record PendingIds(Set<String> ids, String nextCursor) {}
 
-    public record Reconciled(LedgerMatch match, long givenUp) {}
+    /** {@code givenUp} is the sum of the amounts that were given up, if any were. */
+    public record Reconciled(LedgerMatch match, OptionalLong givenUp) {}
 
-    public Shards(Redis redis, boolean withDays) {
-        this.withDays = withDays;
+    public Shards(Redis redis) {
         this.redis = redis;
     }
 
@@ -57,104 +62,101 @@ public final class Shards {
 
     public List<Status> status(Collection<Shard> shards) {
         List<List<Shard>> groups = CollUtil.split(shards, redis.isSingleServer() ? CounterKeys.SHARDS : 1);
-        List<Reply> replies = redis.callAll(groups.stream()
-                .map(group ->
-                        STATUS.command().keys(group.stream().map(Shard::state).toList()))
-                .toList());
+        List<Command> commands = new ArrayList<>();
+        for (List<Shard> group : groups) {
+            Command command = STATUS.command();
+            group.forEach(shard -> command.key(shard.state()).key(shard.pending()));
+            commands.add(command);
+        }
+        List<Reply> replies = redis.callAll(commands);
         List<Status> all = new ArrayList<>();
         for (int group = 0; group < groups.size(); group++) {
             Reply reply = replies.get(group);
-            for (int i = 0; i < reply.size(); i += 3) {
+            for (int i = 0; i < reply.size(); i += 4) {
+                Shard shard = groups.get(group).get(i / 4);
                 all.add(new Status(
-                        groups.get(group).get(i / 3), reply.text(i), reply.whole(i + 1), reply.whole(i + 2)));
+                        shard, reply.text(i), reply.whole(i + 1) == 1, reply.whole(i + 2), reply.whole(i + 3)));
             }
         }
         return all;
     }
 
-    /** Reads about a thousand pending ids, or the open claim. */
-    public Page readPage(Shard shard, String cursor) {
-        return read(shard, cursor, List.of());
+    /** Lists the ids that have a pending amount: all from the cursor on, or as many as fit in memory. */
+    public PendingIds pendingIds(Shard shard, String cursor) {
+        Set<String> ids = new HashSet<>();
+        String next = cursor;
+        long bytes = 0;
+        do {
+            Reply page =
+                    redis.call(LIST_IDS.command().key(shard.pending()).arg(next).arg(PAGE_SIZE));
+            next = page.text(0);
+            for (int i = 1; i < page.size(); i++) {
+                String id = page.text(i);
+                ids.add(id);
+                bytes += 80 + 2L * id.length();
+            }
+        } while (!next.equals(SCAN_START) && bytes < LIST_BYTES);
+        return new PendingIds(ids, next);
     }
 
-    /** Reads the pending views of some ids, or the open claim. */
-    public Page read(Shard shard, Collection<String> ids) {
-        return read(shard, "", ids);
-    }
-
-    private Page read(Shard shard, String cursor, Collection<String> ids) {
-        long newToken = newToken();
-        Reply reply = redis.call(READ.command()
-                .keys(shard.syncKeys())
-                .arg(newToken)
-                .arg(withDays ? 1 : 0)
-                .arg(cursor)
-                .arg(PAGE_SIZE)
-                .args(ids));
-        Map<String, Long> views = new HashMap<>(reply.size());
+    /** Returns the shard's open claim, or else claims whatever these ids have pending. */
+    public Optional<Claim> claim(Shard shard, Collection<String> ids) {
+        Reply reply = redis.call(
+                CLAIM.command().keys(shard.syncKeys()).arg(newToken()).args(ids));
+        if (reply.size() == 0) {
+            return Optional.empty();
+        }
+        Map<String, Long> amounts = new LinkedHashMap<>(reply.size() / 2);
         Map<String, Map<LocalDate, Long>> days = new HashMap<>();
         for (int i = 7; i < reply.size(); i += 3) {
-            if (!reply.isNull(i + 1)) {
-                String id = reply.text(i);
-                long amount = reply.whole(i + 1);
-                views.put(id, amount);
-                if (!reply.isNull(i + 2)) {
-                    days.put(id, DayNotes.parse(reply.text(i + 2), amount));
-                }
+            String id = reply.text(i);
+            long amount = reply.whole(i + 1);
+            amounts.put(id, amount);
+            if (!reply.isNull(i + 2)) {
+                days.put(id, DayNotes.parse(reply.text(i + 2), amount));
             }
         }
-        boolean isOpen = !reply.text(5).isEmpty();
-        Claim claim = new Claim(
+        return Optional.of(new Claim(
                 shard,
+                reply.whole(0) == 1,
                 reply.text(1),
                 reply.whole(2),
                 reply.whole(3),
                 reply.whole(4),
-                isOpen ? reply.whole(5) : newToken,
+                reply.whole(5),
                 reply.whole(6),
-                views,
-                days);
-        return new Page(reply.text(0), claim, isOpen, newToken);
+                amounts,
+                days));
     }
 
-    /**
-     * Claims views that were read, under the read's new token, and tells whether that worked. If the read found an open
-     * claim, this one replaces it.
-     *
-     * @param endsScan whether all views that were older are in this batch or an earlier one
-     */
-    public CompletableFuture<Boolean> claim(Claim claim, boolean endsScan) {
-        Command command = CLAIM.command()
-                .keys(claim.shard().syncKeys())
-                .arg(claim.position())
-                .arg(claim.token())
-                .arg(claim.time())
-                .arg(endsScan ? 1 : 0)
-                .arg(withDays ? 1 : 0);
-        claim.views().forEach((id, views) -> {
-            command.arg(id).arg(views);
-            if (withDays) {
-                command.arg(DayNotes.format(claim.days().getOrDefault(id, Map.of())));
-            }
-        });
-        return redis.submit(command).thenApply(reply -> reply.whole(0) == 1);
+    /** Stores a skip list, and gives the token that stands for the claim without these ids. */
+    public CompletableFuture<Long> skip(Claim claim, Set<String> ids) {
+        long token = newToken();
+        Command command = SKIP.command().keys(claim.shard().syncKeys());
+        return redis.submit(command.arg(claim.token()).arg(token).args(ids)).thenApply(stored -> token);
     }
 
     /** Keeps the totals from before a claim, and tells whether the claim is still open. */
     public boolean keepBefore(Claim claim, Map<String, Long> totals) {
         Command command = KEEP_BEFORE.command().keys(claim.shard().syncKeys()).arg(claim.token());
-        claim.views().keySet().forEach(id -> command.arg(id).arg(totals.getOrDefault(id, 0L)));
+        claim.amounts().keySet().forEach(id -> command.arg(id).arg(totals.getOrDefault(id, 0L)));
         return redis.call(command).whole(0) == 1;
     }
 
-    public void acknowledge(Claim claim, Set<String> withoutRow) {
-        Shard shard = claim.shard();
-        Command command = ACKNOWLEDGE.command().keys(shard.syncKeys()).arg(claim.token());
+    /**
+     * Ends a claim that the store has taken.
+     *
+     * @param token the claim's, or that of the skip list with which it was taken
+     * @param wasOldest whether no amount that is older than the claim still waits
+     */
+    public void acknowledge(Shard shard, long token, Set<String> withoutRow, boolean wasOldest) {
+        Command command =
+                ACKNOWLEDGE.command().keys(shard.syncKeys()).arg(token).arg(wasOldest ? 1 : 0);
         withoutRow.forEach(id -> command.key(shard.total(id)).key(shard.visitors(id)));
         redis.call(command);
     }
 
-    /** Links a shard to a row that was read while the shard was at {@code position}. */
+    /** Links a shard to a row that was read after the shard was seen at {@code position}. */
     public Reconciled reconcile(Shard shard, String position, LedgerRow row) {
         Reply reply = redis.call(RECONCILE
                 .command()
@@ -164,6 +166,8 @@ public final class Shards {
                 .arg(row.seq())
                 .arg(row.token())
                 .arg(row.claimTime()));
-        return new Reconciled(LedgerMatch.valueOf(reply.text(0)), reply.whole(1));
+        return new Reconciled(
+                LedgerMatch.valueOf(reply.text(0)),
+                reply.size() > 1 ? OptionalLong.of(reply.whole(1)) : OptionalLong.empty());
     }
 }

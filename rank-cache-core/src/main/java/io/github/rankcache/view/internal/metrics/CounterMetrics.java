@@ -28,7 +28,7 @@ public final class CounterMetrics {
     public final Activity trims;
 
     /** The views that waited in Redis when this node last looked. */
-    public volatile Backlog backlog = new Backlog(0, 0);
+    public volatile Backlog backlog = new Backlog(false, 0, 0);
 
     /** Whether this node has sent views to Redis since it last looked. */
     public volatile boolean newViews;
@@ -50,10 +50,11 @@ public final class CounterMetrics {
     /** A failure says nothing about the present once it is {@code stale}. */
     public record Failure(String reason, Deadline stale) {}
 
-    public record Backlog(long views, long oldestNanoTime) {
+    /** {@code views} is a sum of amounts of either sign, so it can be 0 although some wait. */
+    public record Backlog(boolean exists, long views, long oldestNanoTime) {
 
         public Duration age() {
-            return views == 0 ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - oldestNanoTime);
+            return !exists ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - oldestNanoTime);
         }
     }
 
@@ -67,7 +68,10 @@ public final class CounterMetrics {
     /** Sets the backlog from the status of every shard, and returns that status. */
     public List<Shards.Status> noteBacklog(List<Shards.Status> all) {
         long waited = all.stream().mapToLong(Shards.Status::waitedMicros).max().orElse(0);
-        backlog = new Backlog(all.stream().mapToLong(Shards.Status::unsynced).sum(), System.nanoTime() - waited * 1000);
+        backlog = new Backlog(
+                all.stream().anyMatch(Shards.Status::hasBacklog),
+                all.stream().mapToLong(Shards.Status::unsynced).sum(),
+                System.nanoTime() - waited * 1000);
         return all;
     }
 }

@@ -216,7 +216,7 @@ public final class TotalLoader {
 
     private Command command(Shard shard, List<String> ids, Read read, String position) {
         Command command = FILL.command()
-                .keys(List.of(shard.state(), shard.pending(), shard.claimed(), shard.before()))
+                .keys(List.of(shard.state(), shard.pending(), shard.claimed(), shard.before(), shard.skipped()))
                 .arg(position);
         if (store.isTable()) {
             LedgerRow row = read.stored().rows().getOrDefault(shard.number(), LedgerRow.MISSING);

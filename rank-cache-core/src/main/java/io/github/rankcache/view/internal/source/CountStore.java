@@ -1,8 +1,12 @@
 package io.github.rankcache.view.internal.source;
 
+import cn.hutool.core.collection.CollUtil;
 import io.github.rankcache.view.internal.layout.LedgerRow;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Where a counter's totals live. */
@@ -37,4 +41,12 @@ public interface CountStore {
 
     /** Returns the items that exist, by the ids asked for. */
     Map<String, Item> find(List<String> ids);
+
+    /** Returns those of any number of ids that do not exist. */
+    default Set<String> withoutRow(Collection<String> ids) {
+        Set<String> missing = new HashSet<>(ids);
+        CollUtil.split(ids, LOAD_SIZE)
+                .forEach(some -> missing.removeAll(find(some).keySet()));
+        return missing;
+    }
 }

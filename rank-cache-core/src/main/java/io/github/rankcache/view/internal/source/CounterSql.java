@@ -106,13 +106,15 @@ public final class CounterSql {
     }
 
     /**
-     * Has PostgreSQL end the current transaction if this node stalls in it, give up quickly on a lock that a trigger
-     * needs, and report a broken constraint at the statement instead of at the commit.
+     * Has PostgreSQL, for the transaction that has just begun and no other: end it if this node stalls in it, give up
+     * on a lock after {@code lockMillis}, and report a broken constraint at the statement instead of at the commit. The
+     * isolation level is set here too, because the driver would set it for the session.
      */
-    public void limitTransaction() {
+    public void limitTransaction(int lockMillis) {
         if (dialect() == Dialect.POSTGRESQL) {
-            jdbc().execute("set local idle_in_transaction_session_timeout = " + limitSeconds * 1000
-                    + "; set local lock_timeout = 50; set constraints all immediate");
+            jdbc().execute("set transaction isolation level read committed; set constraints all immediate"
+                    + "; set local idle_in_transaction_session_timeout = " + limitSeconds * 1000
+                    + "; set local lock_timeout = " + lockMillis);
         }
     }
 

@@ -16,16 +16,18 @@ import io.github.rankcache.view.internal.layout.Shards;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Totals behind one of the host's {@link ViewStore} beans. */
-public final class HostStore implements CountStore {
+public final class HostStore implements CountStore, SyncTarget {
+
+    private static final int BATCH_SIZE = 1000;
 
     private final String counter;
     private final ViewStore store;
@@ -76,30 +78,43 @@ public final class HostStore implements CountStore {
         return load(ids).totals().keySet().stream().collect(toMap(id -> id, id -> new Item(id, Map.of())));
     }
 
-    /** Adds a claim's views and returns the ids with no row; or returns nothing, if it is not the claim's turn. */
-    public Optional<Set<String>> add(Claim claim, StopToken token) {
+    @Override
+    public void prepare(StopToken token) {
+        if (ledger != null) {
+            ledger.prepare();
+        }
+    }
+
+    @Override
+    public int batchSize() {
+        return BATCH_SIZE;
+    }
+
+    @Override
+    public Outcome add(Claim claim, StopToken token) {
         return hostLimit.get().forSync(token, () -> {
             // Until the claim is acknowledged, a reader cannot tell whether the store has it. So Redis keeps the
             // totals from before the claim, and readers add the claim to those.
             boolean open = shards.keepBefore(
-                    claim, load(List.copyOf(claim.views().keySet())).totals());
-            return open ? addOnce(claim, token) : Optional.empty();
+                    claim, load(List.copyOf(claim.amounts().keySet())).totals());
+            return open ? addOnce(claim, token) : NotTaken.OUT_OF_TURN;
         });
     }
 
-    private Optional<Set<String>> addOnce(Claim claim, StopToken token) {
+    private Outcome addOnce(Claim claim, StopToken token) {
         Ledger known = ledger;
         if (known == null) {
-            return Optional.of(host.write(() -> handOver(claim)));
+            return host.write(() -> callStore(claim));
         }
         CounterSql sql = known.sql();
         if (hostManages(sql.database().dataSource())) {
             return host.write(() -> sql.abortIfAbandoned(
-                    token, () -> known.advance(claim) ? Optional.of(handOver(claim)) : Optional.empty()));
+                    token, () -> known.advance(claim, claim.token()) ? callStore(claim) : NotTaken.OUT_OF_TURN));
         }
         // The store commits first: if the ledger then fails, the batch comes again under the same id.
         return sql.write(
-                token, () -> known.advance(claim) ? Optional.of(host.write(() -> handOver(claim))) : Optional.empty());
+                token,
+                () -> known.advance(claim, claim.token()) ? host.write(() -> callStore(claim)) : NotTaken.OUT_OF_TURN);
     }
 
     /** Tells whether the host's transactions cover the ledger's database. */
@@ -112,13 +127,18 @@ public final class HostStore implements CountStore {
         return known;
     }
 
-    private Set<String> handOver(Claim claim) {
+    private Outcome callStore(Claim claim) {
         // The id leaves out the random token. A Redis that was restored from a snapshot then repeats an earlier id,
         // which lets the store refuse the views.
         String batchId = counter + "-" + claim.shard().number() + "-" + claim.epoch() + "-" + claim.seq();
-        Set<String> withoutRow = new HashSet<>(requireNonNull(
-                store.add(batchId, Collections.unmodifiableMap(claim.views())), "ViewStore.add returned null"));
-        withoutRow.retainAll(claim.views().keySet());
-        return withoutRow;
+        Map<String, Long> amounts = new LinkedHashMap<>(claim.amounts());
+        amounts.values().removeIf(amount -> amount == 0);
+        Set<String> withoutRow = new HashSet<>();
+        if (!amounts.isEmpty()) {
+            withoutRow.addAll(requireNonNull(
+                    store.add(batchId, Collections.unmodifiableMap(amounts)), "ViewStore.add returned null"));
+            withoutRow.retainAll(amounts.keySet());
+        }
+        return new Taken(claim.token(), withoutRow, Set.of(), Map.of(), List.of());
     }
 }

@@ -181,15 +181,17 @@ public final class Ledger {
     /**
      * Records a claim in the current transaction, unless it does not follow the last one. The row stays locked until
      * the transaction ends, so of all nodes that hold the claim, one succeeds.
+     *
+     * @param token the claim's, or that of the skip list with which it is taken
      */
-    public boolean advance(Claim claim) {
+    public boolean advance(Claim claim, long token) {
         int changed = sql.jdbc()
                 .update(
                         "update rankcache_sync set epoch = ?, seq = ?, batch = ?, claimed_at = ?"
                                 + " where namespace = ? and counter = ? and shard = ? and batch = ?",
                         claim.epoch(),
                         claim.seq(),
-                        claim.token(),
+                        token,
                         claim.time(),
                         namespace,
                         counter,

@@ -3,7 +3,6 @@ package io.github.rankcache.view.internal.source;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import cn.hutool.core.collection.CollUtil;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.sql.Dialect;
 import io.github.rankcache.internal.sql.KeyType;
@@ -16,7 +15,6 @@ import io.github.rankcache.view.internal.source.TableSchema.Column;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -103,14 +101,6 @@ public final class TableStore implements CountStore {
     @Override
     public Map<String, Item> find(List<String> ids) {
         return withComparable(ids, this::selectItems);
-    }
-
-    /** Returns those of the ids that have no row. */
-    public Set<String> withoutRow(Collection<String> ids) {
-        Set<String> missing = new HashSet<>(ids);
-        CollUtil.split(ids, LOAD_SIZE)
-                .forEach(some -> missing.removeAll(find(some).keySet()));
-        return missing;
     }
 
     /**

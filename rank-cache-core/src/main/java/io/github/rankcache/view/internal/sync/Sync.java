@@ -4,59 +4,94 @@ import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.redis.Redis;
+import io.github.rankcache.view.internal.layout.Claim;
 import io.github.rankcache.view.internal.layout.CounterKeys;
+import io.github.rankcache.view.internal.layout.LedgerMatch;
 import io.github.rankcache.view.internal.layout.LedgerRow;
+import io.github.rankcache.view.internal.layout.Shard;
 import io.github.rankcache.view.internal.layout.Shards;
 import io.github.rankcache.view.internal.metrics.CounterMetrics;
+import io.github.rankcache.view.internal.source.CountStore;
 import io.github.rankcache.view.internal.source.Ledger;
+import io.github.rankcache.view.internal.source.SyncTarget;
+import io.github.rankcache.view.internal.source.SyncTarget.NotTaken;
+import io.github.rankcache.view.internal.source.SyncTarget.Outcome;
+import io.github.rankcache.view.internal.source.SyncTarget.Taken;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
 import org.springframework.transaction.CannotCreateTransactionException;
 
 /**
- * Moves views from Redis to the store, exactly once.
+ * Moves amounts from Redis to the store, exactly once. A shard's batches form a chain, and each takes three steps:
  *
- * <p>A shard's batches form a chain. Redis moves a batch of pending views into a claim with a random token, and returns
- * that claim to everyone until it is acknowledged. One SQL transaction replaces the previous token by this one in the
- * {@link Ledger} and adds the views, so a node that is late, after a retry or a pause, changes nothing.
+ * <ol>
+ *   <li>Redis moves some pending amounts into a {@link Claim} with a random token, and returns that claim to everyone
+ *       until it is acknowledged.
+ *   <li>One SQL transaction adds the amounts, and puts the token in the {@link Ledger} if that still has the previous
+ *       one. So of all nodes that hold the claim, however late, one succeeds. A transaction that skips some ids first
+ *       stores their list in Redis under a new token, and puts that token in the ledger instead.
+ *   <li>Any node acknowledges the token that the ledger has. That ends the claim, and the ids of the token's skip list
+ *       are pending again.
+ * </ol>
  *
- * <p>If the tokens differ, either Redis or SQL has lost data, and the epoch and sequence number tell which. An empty
- * Redis has a newer epoch and only new views, and keeps them. A Redis that went back in time gives up its views, since
- * SQL may have them. If SQL went back, only an open claim is in doubt.
+ * <p>If Redis does not know the ledger's token, one of the two has lost data, and the epoch and sequence number tell
+ * which. An empty Redis has a newer epoch and only new amounts, and keeps them. A Redis that went back in time gives up
+ * its amounts, since SQL may have them. If SQL went back, only an open claim is in doubt.
  *
- * <p>None of this depends on the lease, which only saves nodes from repeating each other's work.
+ * <p>None of this depends on the lease or on a row lock, which only save nodes from repeating each other's work.
  */
 public final class Sync {
 
-    /** A batch that is refused this often in a row is not merely being taken by other nodes. */
-    private static final int MAX_REFUSALS = 10;
+    private static final Log log = LogFactory.getLog(Sync.class);
 
     private static final Duration BUSY_RETRY = Duration.ofMillis(20);
 
+    /** Numbers in their order. The rows of a batch then lie close together, and the database finds them faster. */
+    private static final Comparator<String> INDEX_ORDER =
+            Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder());
+
+    /** In one pass: how often the ledger may turn a claim down although no other node has taken it. */
+    private static final int MAX_MISMATCHES = 10;
+
+    /** In one pass: how many rows that failed before are tried again in vain, and how many new ones are found. */
+    private static final int MAX_FAILED_RETRIES = 5;
+
+    private static final int MAX_NEW_FAILURES = 200;
+
     private final CounterKeys keys;
+    private final CountStore store;
     private final SyncTarget target;
     private final @Nullable Ledger ledger;
     private final Shards shards;
-    private final Handover handover;
+    private final SkippedRows skippedRows;
     private final CounterMetrics metrics;
 
     public Sync(
             CounterKeys keys,
+            CountStore store,
             SyncTarget target,
             @Nullable Ledger ledger,
             Shards shards,
-            Handover handover,
+            SkippedRows skippedRows,
             CounterMetrics metrics) {
         this.keys = keys;
+        this.store = store;
         this.target = target;
         this.ledger = ledger;
         this.shards = shards;
-        this.handover = handover;
+        this.skippedRows = skippedRows;
         this.metrics = metrics;
     }
 
@@ -72,7 +107,10 @@ public final class Sync {
     /** Reads the position of every shard, and notes the backlog. */
     List<Shards.Status> look() {
         List<Shards.Status> all = metrics.noteBacklog(shards.status(keys.shards()));
-        target.noteBacklog(all);
+        all.stream()
+                .filter(status -> !status.hasBacklog())
+                .forEach(status -> skippedRows.keepOnly(status.shard(), Set.of()));
+        skippedRows.report();
         return all;
     }
 
@@ -85,49 +123,59 @@ public final class Sync {
         for (Shards.Status status : all) {
             LedgerRow row = rows.getOrDefault(status.shard().number(), LedgerRow.MISSING);
             if (!status.position().endsWith(":" + row.token())) {
-                handover.reconcile(status.shard(), status.position(), row);
+                reconcile(status.shard(), status.position(), row);
             }
         }
     }
 
+    private LedgerMatch reconcile(Shard shard, String position, LedgerRow row) {
+        Shards.Reconciled result = shards.reconcile(shard, position, row);
+        result.givenUp().ifPresent(sum -> {
+            metrics.inDoubt.add(Math.abs(sum));
+            log.warn("Counter " + keys.name() + " gave up " + sum + " views that SQL may already have, as "
+                    + (result.match() == LedgerMatch.REDIS_BEHIND ? "Redis" : "rankcache_sync")
+                    + " has gone back in time");
+        });
+        return result.match();
+    }
+
     /**
-     * Syncs every view that Redis has now. A shard that fails holds up no other, and its failure is thrown at the end.
+     * Syncs every amount that Redis has now. A shard that fails holds up no other, and its failure is thrown at the
+     * end.
      *
      * @return false if another node was still busy with a shard at the deadline
      */
     boolean run(StopToken token, Deadline deadline) {
         List<Shards.Status> all = look();
         reconcile(all, token);
-        List<ShardScan> scans = all.stream()
-                .filter(status -> status.unsynced() > 0)
-                .map(status -> target.scan(status.shard()))
+        List<Shard> waiting = all.stream()
+                .filter(Shards.Status::hasBacklog)
+                .map(Shards.Status::shard)
                 .toList();
+        if (waiting.isEmpty()) {
+            return true;
+        }
         List<RuntimeException> failures = new ArrayList<>();
-        List<ShardScan> busy = drain(scans, failures, token);
+        List<Shard> busy = syncEach(waiting, failures, token);
         while (!busy.isEmpty() && !deadline.hasPassed()) {
             token.pause(BUSY_RETRY);
-            busy = drain(busy, failures, token);
+            busy = syncEach(busy, failures, token);
         }
-        if (!scans.isEmpty()) {
-            look();
-        }
+        look();
         if (!failures.isEmpty()) {
             throw failures.get(0);
         }
         return busy.isEmpty();
     }
 
-    /** Takes a batch of each shard in turn until all are done, and returns those that another node is busy with. */
-    private List<ShardScan> drain(List<ShardScan> scans, List<RuntimeException> failures, StopToken token) {
-        Deque<ShardScan> open = new ArrayDeque<>(scans);
-        List<ShardScan> busy = new ArrayList<>();
-        while (!open.isEmpty()) {
+    /** Returns the shards that another node is busy with. */
+    private List<Shard> syncEach(List<Shard> waiting, List<RuntimeException> failures, StopToken token) {
+        List<Shard> busy = new ArrayList<>();
+        for (Shard shard : waiting) {
             token.checkpoint();
-            ShardScan scan = open.remove();
             try {
-                ShardScan.Step step = step(scan, token);
-                if (step != ShardScan.Step.DONE) {
-                    (step == ShardScan.Step.BUSY ? busy : open).add(scan);
+                if (!new Pass(shard, token).run()) {
+                    busy.add(shard);
                 }
             } catch (RuntimeException e) {
                 if (Redis.isOutage(e) || e instanceof CannotCreateTransactionException) {
@@ -139,14 +187,143 @@ public final class Sync {
         return busy;
     }
 
-    private static ShardScan.Step step(ShardScan scan, StopToken token) {
-        for (int refusals = 0; refusals < MAX_REFUSALS; refusals++) {
-            ShardScan.Step step = scan.step(token);
-            if (step != ShardScan.Step.REFUSED) {
-                return step;
+    /**
+     * One pass over a shard. It ends however fast new amounts arrive. Its methods return false if the shard is busy.
+     */
+    private final class Pass {
+
+        private final Shard shard;
+        private final StopToken token;
+
+        /** The ids to claim next. An empty list only looks for an open claim. */
+        private final Deque<List<String>> queue = new ArrayDeque<>();
+
+        private final Set<String> leftBehind = new HashSet<>();
+        private boolean allListed;
+        private int mismatches;
+        private int failedRetries;
+        private int newFailures;
+
+        Pass(Shard shard, StopToken token) {
+            this.shard = shard;
+            this.token = token;
+        }
+
+        boolean run() {
+            // An open claim comes first, since it may give ids back.
+            if (!sync(List.of())) {
+                return false;
+            }
+            List<String> failedBefore = new ArrayList<>();
+            for (String cursor = Shards.SCAN_START; !allListed; ) {
+                Shards.PendingIds pending = shards.pendingIds(shard, cursor);
+                cursor = pending.nextCursor();
+                allListed = cursor.equals(Shards.SCAN_START);
+                List<String> ids = new ArrayList<>();
+                pending.ids().forEach(id -> (skippedRows.hasFailed(id) ? failedBefore : ids).add(id));
+                leftBehind.addAll(failedBefore);
+                ids.sort(INDEX_ORDER);
+                if (!sync(ids)) {
+                    return false;
+                }
+            }
+            // These would fail a whole batch, so each goes alone. At random, a mended row gets its turn among many.
+            Collections.shuffle(failedBefore);
+            for (String id : failedBefore) {
+                if (failedRetries < MAX_FAILED_RETRIES && leftBehind.remove(id) && !sync(List.of(id))) {
+                    return false;
+                }
+            }
+            skippedRows.keepOnly(shard, leftBehind);
+            return true;
+        }
+
+        private boolean sync(List<String> all) {
+            queue.add(all);
+            while (!queue.isEmpty()) {
+                token.checkpoint();
+                List<String> ids = nextBatch();
+                Claim claim = shards.claim(shard, ids).orElse(null);
+                if (claim == null) {
+                    continue;
+                }
+                Outcome outcome = target.add(claim, token);
+                if (outcome == NotTaken.BUSY) {
+                    return false;
+                }
+                if (outcome instanceof Taken taken) {
+                    acknowledge(claim, taken);
+                    if (!claim.isNew() && !ids.isEmpty()) {
+                        queue.push(ids);
+                    }
+                } else {
+                    catchUp(claim);
+                    queue.push(ids);
+                }
+            }
+            return true;
+        }
+
+        private List<String> nextBatch() {
+            List<String> ids = queue.pop();
+            int size = target.batchSize();
+            if (ids.size() <= size) {
+                return ids;
+            }
+            queue.push(ids.subList(size, ids.size()));
+            return ids.subList(0, size);
+        }
+
+        private void acknowledge(Claim claim, Taken taken) {
+            Set<String> skipped = taken.skipped();
+            claim.amounts().forEach((id, amount) -> {
+                if (!skipped.contains(id)) {
+                    // A meter only goes up.
+                    (taken.withoutRow().contains(id) ? metrics.noRow : metrics.synced).add(Math.abs(amount));
+                    leftBehind.remove(id);
+                }
+            });
+            taken.untried().forEach(queue::push);
+            boolean wasOldest =
+                    claim.isNew() && allListed && queue.isEmpty() && skipped.isEmpty() && leftBehind.isEmpty();
+            shards.acknowledge(shard, taken.token(), taken.withoutRow(), wasOldest);
+
+            taken.locked().forEach(id -> leave(id, null));
+            taken.failed().forEach((id, failure) -> {
+                boolean known = skippedRows.hasFailed(id);
+                leave(id, failure);
+                if (known) {
+                    failedRetries++;
+                } else if (++newFailures >= MAX_NEW_FAILURES) {
+                    throw failure;
+                }
+            });
+        }
+
+        private void leave(String id, @Nullable DataAccessException failure) {
+            if (skippedRows.add(id, failure)) {
+                leftBehind.add(id);
             }
         }
-        throw new RankCacheException(
-                "rankcache_sync keeps refusing its batches. Do two Redis servers sync to it under one namespace?");
+
+        /** Finds out why it was not a claim's turn, and acknowledges it if the store has it already. */
+        private void catchUp(Claim claim) {
+            if (ledger == null) {
+                return;
+            }
+            LedgerRow row = ledger.rows(token).getOrDefault(shard.number(), LedgerRow.MISSING);
+            LedgerMatch match = reconcile(shard, claim.position(), row);
+            if (match == LedgerMatch.COMMITTED) {
+                // The node that committed it may have died, with whatever it knew of the rows.
+                List<String> ids = List.copyOf(claim.amounts().keySet());
+                shards.acknowledge(shard, row.token(), store.withoutRow(ids), false);
+                if (row.token() != claim.token()) {
+                    queue.push(ids);
+                }
+            } else if (match != LedgerMatch.MOVED && ++mismatches >= MAX_MISMATCHES) {
+                throw new RankCacheException(
+                        "rankcache_sync keeps refusing its batches. Do two Redis servers sync to it under one namespace?");
+            }
+        }
     }
 }

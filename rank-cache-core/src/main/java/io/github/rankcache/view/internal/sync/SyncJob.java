@@ -95,7 +95,7 @@ public final class SyncJob {
 
     private boolean syncIfNeeded(JobRun run) {
         prepare(run);
-        if (ledgerInDoubt || metrics.newViews || metrics.backlog.views() > 0 || nextCheck.hasPassed()) {
+        if (ledgerInDoubt || metrics.newViews || metrics.backlog.exists() || nextCheck.hasPassed()) {
             // If Redis does not answer, the next run asks again.
             nextCheck = Deadline.after(Duration.ZERO);
             metrics.newViews = false;
@@ -106,7 +106,7 @@ public final class SyncJob {
                 ledgerInDoubt = false;
             }
         }
-        if (metrics.backlog.views() == 0 || !run.tryLease()) {
+        if (!metrics.backlog.exists() || !run.tryLease()) {
             return false;
         }
         sync.run(run, Deadline.after(Duration.ZERO));

@@ -28,8 +28,10 @@ import org.springframework.transaction.TransactionDefinition;
  * @param lockClause ends the query that locks rows; empty if the server has no such clause
  * @param isolation the isolation level of a sync's transactions
  * @param rollsBack whether an update is undone by a rollback
+ * @param plainUpdate whether rows can be updated without locking them first. Only PostgreSQL has both a lock time-out
+ *     of milliseconds for one transaction, and an update that returns its rows.
  */
-record TableAbilities(String lockClause, int isolation, boolean rollsBack) {
+record TableAbilities(String lockClause, int isolation, boolean rollsBack, boolean plainUpdate) {
 
     private static final Log log = LogFactory.getLog(TableAbilities.class);
     private static final SqlName LEDGER = new SqlName(List.of("rankcache_sync"));
@@ -45,7 +47,7 @@ record TableAbilities(String lockClause, int isolation, boolean rollsBack) {
         if (table.dialect() == Dialect.OTHER) {
             log.warn(subject
                     + " is in a database that rank-cache is not tested with. Use PostgreSQL, MySQL, MariaDB or H2.");
-            return new TableAbilities(lockClause, TransactionDefinition.ISOLATION_DEFAULT, true);
+            return new TableAbilities(lockClause, TransactionDefinition.ISOLATION_DEFAULT, true, false);
         }
         if (!lockClause.contains("skip locked") && !lockClause.contains("nowait")) {
             log.warn(
@@ -53,17 +55,22 @@ record TableAbilities(String lockClause, int isolation, boolean rollsBack) {
                             + " cannot be locked with skip locked, so a sync may wait for a transaction of the application's,"
                             + " or deadlock with it. That needs MySQL 8, MariaDB 10.3 or H2 2.2, and a table rather than a view.");
         }
-        boolean rollsBack = sql.inspect(connection -> {
+        int isolation = isolation(sql);
+        return sql.inspect(connection -> {
             TableSchema schema = store.schema(connection);
-            if (!schema.uniqueKeys().contains(Set.of(table.id().name()))) {
+            boolean unique = schema.uniqueKeys().contains(Set.of(table.id().name()));
+            if (!unique) {
                 log.warn(subject + " has no unique index on " + table.id().quoted()
                         + " alone. A view is added to every row with"
                         + " that id, and without any index each sync scans the table. Add a unique index.");
             }
             warnOfEngine("rankcache_sync", new TableSchema(connection, table.dialect(), LEDGER));
-            return !warnOfEngine(subject, schema);
+            return new TableAbilities(
+                    lockClause,
+                    isolation,
+                    !warnOfEngine(subject, schema),
+                    unique && table.dialect() == Dialect.POSTGRESQL);
         });
-        return new TableAbilities(lockClause, isolation(sql), rollsBack);
     }
 
     private static boolean warnOfEngine(String subject, TableSchema schema) throws SQLException {
@@ -100,6 +107,10 @@ record TableAbilities(String lockClause, int isolation, boolean rollsBack) {
      * server that logs statements refuses writes at that level.
      */
     private static int isolation(CounterSql sql) {
+        if (sql.dialect() == Dialect.POSTGRESQL) {
+            // CounterSql.limitTransaction sets it.
+            return TransactionDefinition.ISOLATION_DEFAULT;
+        }
         boolean logsStatements = sql.dialect().isMySqlFamily()
                 && sql.read(() -> sql.jdbc()
                                 .query("show variables like 'binlog_format'", (row, index) -> row.getString(2)))

@@ -17,10 +17,10 @@ import io.github.rankcache.view.internal.source.CounterSql;
 import io.github.rankcache.view.internal.source.TableStore;
 import java.sql.PreparedStatement;
 import java.sql.SQLDataException;
+import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -36,7 +36,7 @@ import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.ArgumentPreparedStatementSetter;
 import org.springframework.jdbc.core.RowCallbackHandler;
 
-/** Locks the rows of a batch that are free, and adds their views: to the count column, and to the daily table. */
+/** Adds the amounts of a batch to the rows that are free: to the count column, and to the daily table. */
 public final class TableWriter {
 
     /**
@@ -44,9 +44,10 @@ public final class TableWriter {
      */
     private static final int OUT_OF_RANGE = 1264;
 
-    /** Numbers in their order, in which the database finds their rows a little faster. */
-    private static final Comparator<String> INDEX_ORDER =
-            Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder());
+    /** How long PostgreSQL waits for a lock: in a plain update, and when only a trigger can still need one. */
+    private static final int PLAIN_LOCK_MILLIS = 2;
+
+    private static final int LOCK_MILLIS = 50;
 
     private final CounterDefinition definition;
     private final TableStore store;
@@ -59,7 +60,7 @@ public final class TableWriter {
      *
      * @param refused only in a table that cannot roll back; elsewhere a refusal fails the whole batch
      */
-    public record Result(Set<String> withoutRow, Set<String> locked, Map<String, DataAccessException> refused) {}
+    record Result(Set<String> withoutRow, Set<String> locked, Map<String, DataAccessException> refused) {}
 
     public TableWriter(CounterDefinition definition, TableStore store, CounterSql sql, @Nullable DailyTable daily) {
         this.definition = definition;
@@ -69,7 +70,7 @@ public final class TableWriter {
     }
 
     /** Checks the tables, unless that has been done. */
-    public void prepare(StopToken token) {
+    void prepare(StopToken token) {
         if (abilities == null) {
             // A missing privilege must not be taken for a missing lock clause.
             checkWritable(token);
@@ -78,7 +79,7 @@ public final class TableWriter {
     }
 
     /** Throws if the tables take no update at all, whatever the row. */
-    public void checkWritable(StopToken token) {
+    void checkWritable(StopToken token) {
         CountTable table = store.table();
         String count = table.count().quoted();
         List<String> statements =
@@ -87,60 +88,31 @@ public final class TableWriter {
             statements.addAll(daily.emptyWrites());
         }
         sql.write(token, () -> {
-            sql.limitTransaction();
+            sql.limitTransaction(LOCK_MILLIS);
             statements.forEach(sql.jdbc()::update);
             return true;
         });
     }
 
-    private TableAbilities abilities() {
+    TableAbilities abilities() {
         return requireNonNull(abilities);
     }
 
-    public boolean skipsLocked() {
-        return abilities().skipsLocked();
-    }
-
-    public boolean rollsBack() {
-        return abilities().rollsBack();
-    }
-
-    /** MariaDB turns a list of 1,000 values into a join, which would wait for rows that we have not locked. */
-    public int maxBatchSize() {
-        return sql.dialect() == Dialect.POSTGRESQL ? 2000 : 500;
-    }
-
-    public <T> T inTransaction(StopToken token, Supplier<T> work) {
+    <T> T inTransaction(StopToken token, boolean plain, Supplier<T> work) {
         return sql.write(token, abilities().isolation(), () -> {
-            sql.limitTransaction();
+            sql.limitTransaction(plain ? PLAIN_LOCK_MILLIS : LOCK_MILLIS);
             return work.get();
         });
     }
 
-    /** Adds a batch in the current transaction. The {@code incomparable} ids are known to have no row. */
-    public Result add(Claim batch, Set<String> incomparable) {
+    /**
+     * Adds some ids of a claim in the current transaction.
+     *
+     * @param incomparable ids that are known to have no row
+     * @param plain whether to begin with an update that locks nothing first, and fails if it meets a lock
+     */
+    Result add(Claim claim, List<String> ids, Set<String> incomparable, boolean plain) {
         Result result = new Result(new HashSet<>(), new HashSet<>(), new HashMap<>());
-        List<String> ids = CollUtil.sort(batch.views().keySet(), INDEX_ORDER);
-        for (List<String> some : CollUtil.split(ids, maxBatchSize())) {
-            Map<String, String> rows = lock(some, incomparable, result);
-            // Several spellings can name one row, and one statement changes a row only once.
-            Map<String, Long> views = new LinkedHashMap<>();
-            rows.forEach(
-                    (id, row) -> views.merge(row, requireNonNull(batch.views().get(id)), Long::sum));
-            if (!rollsBack()) {
-                updateOneByOne(rows, views, result);
-            } else if (!views.isEmpty()) {
-                update(views);
-            }
-            if (daily != null) {
-                daily.add(rows, batch.days(), skipsLocked());
-            }
-        }
-        return result;
-    }
-
-    /** Returns the id of each row that it locked, by the id in the batch, and puts the other ids in the result. */
-    private Map<String, String> lock(List<String> ids, Set<String> incomparable, Result result) {
         CountTable table = store.table();
         Map<String, String> rows = new LinkedHashMap<>();
         for (String id : ids) {
@@ -152,15 +124,59 @@ public final class TableWriter {
                 rows.put(id, canonical);
             }
         }
+        Map<String, String> added = plain ? updatePlainly(rows, claim.amounts()) : new LinkedHashMap<>();
+        added.keySet().forEach(rows::remove);
+        lock(rows, result);
+        // Several spellings can name one row, and one statement changes a row only once.
+        Map<String, Long> amounts = new LinkedHashMap<>();
+        rows.forEach(
+                (id, row) -> amounts.merge(row, requireNonNull(claim.amounts().get(id)), Long::sum));
+        amounts.values().removeIf(amount -> amount == 0);
+        if (!abilities().rollsBack()) {
+            updateOneByOne(rows, amounts, result);
+        } else if (!amounts.isEmpty()) {
+            update(amounts);
+        }
+        if (daily != null) {
+            added.putAll(rows);
+            daily.add(added, claim.days(), abilities().skipsLocked());
+        }
+        return result;
+    }
+
+    /** Returns the id of each row that it updated, by the id in the claim. Of two ids for one row, one is left out. */
+    private Map<String, String> updatePlainly(Map<String, String> rows, Map<String, Long> amounts) {
+        CountTable table = store.table();
+        List<String> ids = rows.keySet().stream()
+                .filter(id -> requireNonNull(amounts.get(id)) != 0)
+                .toList();
+        Fragment update = updateFromArrays(
+                table,
+                ids.stream().map(rows::get).toList(),
+                ids.stream().map(amounts::get).toList());
+        Map<String, String> updated = new LinkedHashMap<>();
+        RowCallbackHandler collect = row -> updated.put(
+                ids.get(row.getInt(1) - 1), requireNonNull(table.id().values().read(row, 2)));
+        sql.quickJdbc()
+                .query(
+                        update.sql() + " returning rankcache_place, "
+                                + table.id().quoted(),
+                        collect,
+                        update.parameters().toArray());
+        return updated;
+    }
+
+    /** Locks the rows that are free, and spells them as the table does. The other ids move to the result. */
+    private void lock(Map<String, String> rows, Result result) {
         Set<String> locked = select(rows.values(), abilities().lockClause());
         List<String> others = rows.values().stream()
                 .filter(id -> !locked.contains(id))
                 .distinct()
                 .toList();
         Map<String, String> existing = spellings(others);
-        for (String id : ids) {
+        for (String id : List.copyOf(rows.keySet())) {
             String canonical = rows.get(id);
-            if (canonical != null && !locked.contains(canonical)) {
+            if (!locked.contains(canonical)) {
                 String row = existing.get(canonical);
                 if (row != null && locked.contains(row)) {
                     rows.put(id, row);
@@ -170,7 +186,6 @@ public final class TableWriter {
                 }
             }
         }
-        return rows;
     }
 
     /** Returns how the table spells each of the ids that has a row. */
@@ -194,7 +209,7 @@ public final class TableWriter {
             RowCallbackHandler collect =
                     row -> found.add(requireNonNull(table.id().values().read(row, 1)));
             // Only a server that cannot skip locked rows needs the short time limit here.
-            (skipsLocked() ? sql.jdbc() : sql.quickJdbc())
+            (abilities().skipsLocked() ? sql.jdbc() : sql.quickJdbc())
                     .query(
                             "select " + table.id().quoted() + " from " + table.name() + " where " + where.sql()
                                     + lockClause,
@@ -205,8 +220,8 @@ public final class TableWriter {
     }
 
     /** A statement that failed halfway would leave its first rows changed, and the retry would change them again. */
-    private void updateOneByOne(Map<String, String> rows, Map<String, Long> views, Result result) {
-        views.forEach((row, amount) -> {
+    private void updateOneByOne(Map<String, String> rows, Map<String, Long> amounts, Result result) {
+        amounts.forEach((row, amount) -> {
             try {
                 update(Map.of(row, amount));
             } catch (DataAccessException e) {
@@ -217,40 +232,45 @@ public final class TableWriter {
         });
     }
 
-    private void update(Map<String, Long> views) {
+    private void update(Map<String, Long> amounts) {
         CountTable table = store.table();
-        Fragment update =
-                table.dialect() == Dialect.POSTGRESQL ? updateFromArrays(table, views) : updateByAmount(table, views);
+        Fragment update = table.dialect() == Dialect.POSTGRESQL
+                ? updateFromArrays(table, amounts.keySet(), amounts.values())
+                : updateByAmount(table, amounts);
         // One slow row gets the full time, since it holds up no other.
-        (views.size() == 1 ? sql.jdbc() : sql.quickJdbc()).execute(update.sql(), (PreparedStatement statement) -> {
+        (amounts.size() == 1 ? sql.jdbc() : sql.quickJdbc()).execute(update.sql(), (PreparedStatement statement) -> {
             new ArgumentPreparedStatementSetter(update.parameters().toArray()).setValues(statement);
             int changed = statement.executeUpdate();
             for (SQLWarning warning = statement.getWarnings(); warning != null; warning = warning.getNextWarning()) {
-                if (warning.getErrorCode() == OUT_OF_RANGE && rollsBack()) {
+                if (warning.getErrorCode() == OUT_OF_RANGE && abilities().rollsBack()) {
                     throw new SQLDataException(warning.getMessage(), "22003");
                 }
+            }
+            if (changed >= 0 && changed < amounts.size()) {
+                throw new SQLException("The update changed nothing. Does a trigger or a policy skip it?");
             }
             return changed;
         });
     }
 
-    private static Fragment updateFromArrays(CountTable table, Map<String, Long> views) {
+    private static Fragment updateFromArrays(CountTable table, Collection<?> ids, Collection<?> amounts) {
         String count = table.count().quoted();
         return new Fragment(
                 "update " + table.name() + " set " + count + " = coalesce(" + count
-                        + ", 0) + rankcache_views from unnest(" + CountTable.array(table.arrayType()) + ", "
-                        + CountTable.array("bigint") + ") v(rankcache_id, rankcache_views) where "
+                        + ", 0) + rankcache_amount from unnest(" + CountTable.array(table.arrayType()) + ", "
+                        + CountTable.array("bigint")
+                        + ") with ordinality v(rankcache_id, rankcache_amount, rankcache_place) where "
                         + table.idEquals("rankcache_id"),
-                List.of(CountTable.arrayOf(views.keySet()), CountTable.arrayOf(views.values())));
+                List.of(CountTable.arrayOf(ids), CountTable.arrayOf(amounts)));
     }
 
     /**
-     * Groups the ids by their views, of which a batch has few different amounts. A join would be shorter, but MySQL
-     * then compares text in another collation, and waits for rows that it only passes over.
+     * Groups the ids by their amounts, of which a batch has few different ones. A join would be shorter, but MySQL then
+     * compares text in another collation, and waits for rows that it only passes over.
      */
-    private static Fragment updateByAmount(CountTable table, Map<String, Long> views) {
+    private static Fragment updateByAmount(CountTable table, Map<String, Long> amounts) {
         NavigableMap<Long, List<String>> byAmount = new TreeMap<>();
-        views.forEach((id, amount) ->
+        amounts.forEach((id, amount) ->
                 byAmount.computeIfAbsent(amount, unused -> new ArrayList<>()).add(id));
         long smallest = requireNonNull(byAmount.pollFirstEntry()).getKey();
         List<Object> parameters = new ArrayList<>();
@@ -261,7 +281,7 @@ public final class TableWriter {
             amount.add("when " + in.sql() + " then " + larger);
             parameters.addAll(in.parameters());
         });
-        Fragment where = table.idIn(views.keySet());
+        Fragment where = table.idIn(amounts.keySet());
         parameters.addAll(where.parameters());
         String count = table.count().quoted();
         String unchanged = table.selfUpdating().stream()

@@ -30,11 +30,16 @@ local function stop_packing(key)
   redis.call('HDEL', key, '')
 end
 
+-- Tells whether a token stands for the open claim: for all of it, or for all but the ids of one skip list.
+local function names_claim(state, skipped_key, token)
+  return token == state.claim or (state.claim and redis.call('HEXISTS', skipped_key, token) == 1)
+end
+
 -- Compares the shard with its row in rankcache_sync. LedgerMatch.java explains the results.
-local function match_ledger(state, row_epoch, row_seq, row_batch)
+local function match_ledger(state, skipped_key, row_epoch, row_seq, row_batch)
   if row_batch == state.last then
     return 'LINKED'
-  elseif row_batch == state.claim then
+  elseif names_claim(state, skipped_key, row_batch) then
     return 'COMMITTED'
   end
   local epochs = state.epoch - row_epoch

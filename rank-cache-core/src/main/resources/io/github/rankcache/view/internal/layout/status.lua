@@ -1,12 +1,14 @@
 -- Reports the position and the backlog of shards.
--- KEYS: the state of each shard
--- Result: for each shard {position, unsynced views, microseconds that the oldest has waited}
+-- KEYS: for each shard, its state and pending
+-- Result: for each shard {position, 1 if any amount waits, their sum, microseconds that the oldest has waited}
 --#include state.lua
+
 local now, result = now_micros(), {}
-for i, key in ipairs(KEYS) do
-  local state = open_state(key)
-  result[3 * i - 2] = state.position
-  result[3 * i - 1] = state.unsynced or 0
-  result[3 * i] = state.since and math.max(0, now - state.since) or 0
+for i = 1, #KEYS / 2 do
+  local state = open_state(KEYS[2 * i - 1])
+  result[4 * i - 3] = state.position
+  result[4 * i - 2] = state.claim and 1 or redis.call('EXISTS', KEYS[2 * i])
+  result[4 * i - 1] = state.unsynced or 0
+  result[4 * i] = state.since and math.max(0, now - state.since) or 0
 end
 return result

@@ -1,16 +1,27 @@
 -- The keys that every script of a sync begins with.
 --#include state.lua
 local keys = {
-  state = KEYS[1], pending = KEYS[2], claimed = KEYS[3], before = KEYS[4], days = KEYS[5], claimed_days = KEYS[6]
+  state = KEYS[1], pending = KEYS[2], days = KEYS[3],
+  claimed = KEYS[4], claimed_days = KEYS[5], before = KEYS[6], skipped = KEYS[7]
 }
+local SYNC_KEYS = 7
 
 -- Forgets the claim, and moves on to the next sequence number.
 local function end_claim(state)
-  redis.call('UNLINK', keys.claimed, keys.before, keys.claimed_days)
-  redis.call('HDEL', keys.state, 'claim', 'claim_views', 'claimed_at', 'claim_ends_scan', 'claim_has_before',
-    'claim_reader', 'claim_with_days')
+  redis.call('UNLINK', keys.claimed, keys.claimed_days, keys.before, keys.skipped)
+  for field in pairs(state) do
+    if string.find(field, '^claim') then
+      redis.call('HDEL', keys.state, field)
+    end
+  end
   redis.call('HINCRBY', keys.state, 'seq', 1)
-  if redis.call('HINCRBY', keys.state, 'unsynced', whole(0 - state.claim_views)) <= 0 then
+end
+
+-- Takes an amount off the backlog. Amounts can cancel out, so a sum of 0 does not show that nothing waits.
+local function reduce_backlog(amount)
+  if redis.call('EXISTS', keys.pending) == 1 then
+    redis.call('HINCRBY', keys.state, 'unsynced', whole(0 - amount))
+  else
     redis.call('HDEL', keys.state, 'unsynced', 'since')
     redis.call('UNLINK', keys.days)
   end
@@ -23,20 +34,28 @@ local function call_sliced(command, key, values)
   end
 end
 
-local function fill_hash(key, pairs)
-  if #pairs > 2 * MANY_FIELDS then
-    redis.call('HSET', key, pairs[1], pairs[2])
+-- Sets the fields whose value is not false.
+local function set_fields(key, fields, values)
+  local flat = {}
+  for i, field in ipairs(fields) do
+    if values[i] then
+      local length = #flat
+      flat[length + 1], flat[length + 2] = field, values[i]
+    end
+  end
+  if #flat > 2 * MANY_FIELDS then
+    redis.call('HSET', key, flat[1], flat[2])
     stop_packing(key)
   end
-  call_sliced('HSET', key, pairs)
+  call_sliced('HSET', key, flat)
 end
 
+-- Returns the value of each field or false; or no values, if the hash is not there.
 local function get_fields(key, fields)
   local values = {}
-  for from = 1, #fields, 2000 do
-    local some = redis.call('HMGET', key, unpack(fields, from, math.min(from + 1999, #fields)))
-    for i = 1, #some do
-      values[from + i - 1] = some[i]
+  for from = 1, redis.call('EXISTS', key) == 1 and #fields or 0, 2000 do
+    for i, value in ipairs(redis.call('HMGET', key, unpack(fields, from, math.min(from + 1999, #fields)))) do
+      values[from + i - 1] = value
     end
   end
   return values

@@ -120,7 +120,7 @@ local function note_day(shard, id, views, pending)
   elseif note == day .. whole(pending - views) then
     note = day .. whole(pending)
   else
-    note = combine_notes(note, day .. views, 1)
+    note = combine_notes(note, day .. views)
   end
   redis.call('HSET', shard.days, id, note)
 end
@@ -146,7 +146,7 @@ local function write_shard(shard)
   local unsynced = added > 0 and redis.call('HINCRBY', shard.state, 'unsynced', text_of(added)) or -1
   if unsynced == added then
     open_state(shard.state)
-    redis.call('HSET', shard.state, 'since', whole(now_micros()))
+    redis.call('HSETNX', shard.state, 'since', whole(now_micros()))
   end
   if unsynced >= MANY_FIELDS and unsynced - added < MANY_FIELDS then
     stop_packing(shard.pending)

@@ -20,82 +20,74 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 
-/**
- * The rows whose views stay in Redis because they are locked or refuse their update. It names them in the log, once.
- */
-public final class HeldRows {
+/** The rows whose amounts stay in Redis because they are locked or refuse their update. It logs each of them once. */
+public final class SkippedRows {
 
-    private static final Log log = LogFactory.getLog(HeldRows.class);
+    private static final Log log = LogFactory.getLog(SkippedRows.class);
+
     private static final int MAX_ROWS = 10_000;
     private static final int MAX_NAMED = 10;
 
     private final String counter;
     private final Duration lockPatience;
     private final CounterMetrics metrics;
-    private final Map<String, Held> rows = new ConcurrentHashMap<>();
+    private final Map<String, Row> rows = new ConcurrentHashMap<>();
 
     /**
      * One row.
      *
      * @param refusal the database's error, or null if the row is only locked
-     * @param breaksBatch whether a statement that includes the row fails, instead of skipping it
+     * @param failed whether a statement that includes the row fails, instead of skipping it
      */
-    private record Held(@Nullable String refusal, boolean breaksBatch, Deadline worthLogging, AtomicBoolean logged) {}
+    private record Row(@Nullable String refusal, boolean failed, Deadline worthLogging, AtomicBoolean logged) {}
 
     /** A locked row is logged once it has been locked for {@code lockPatience}. */
-    public HeldRows(String counter, Duration lockPatience, CounterMetrics metrics) {
+    public SkippedRows(String counter, Duration lockPatience, CounterMetrics metrics) {
         this.counter = counter;
         this.lockPatience = lockPatience;
         this.metrics = metrics;
     }
 
-    /**
-     * Notes that a row was left out, because it was locked or else with the given failure. Returns false if too many
-     * are.
-     */
-    boolean hold(String id, @Nullable DataAccessException failure) {
-        Held old = rows.get(id);
+    /** Notes a row that was locked, or else had the given failure. Returns false if too many are noted already. */
+    boolean add(String id, @Nullable DataAccessException failure) {
+        Row old = rows.get(id);
         if (old == null && rows.size() >= MAX_ROWS) {
             return false;
         }
         String refusal = failure == null || CounterSql.isLocked(failure) ? null : CounterSql.reason(failure);
-
-        rows.put(
-                id,
-                old != null && (refusal == null || old.refusal() != null)
-                        ? new Held(refusal, failure != null, old.worthLogging(), old.logged())
-                        : new Held(
-                                refusal,
-                                failure != null,
-                                Deadline.after(refusal == null ? lockPatience : Duration.ZERO),
-                                new AtomicBoolean()));
+        if (old == null || (refusal != null && old.refusal() == null)) {
+            Deadline worthLogging = Deadline.after(refusal == null ? lockPatience : Duration.ZERO);
+            rows.put(id, new Row(refusal, failure != null, worthLogging, new AtomicBoolean()));
+        } else {
+            rows.put(id, new Row(refusal, failure != null, old.worthLogging(), old.logged()));
+        }
         return true;
     }
 
-    boolean breaksBatch(String id) {
-        Held held = rows.get(id);
-        return held != null && held.breaksBatch();
+    boolean hasFailed(String id) {
+        Row row = rows.get(id);
+        return row != null && row.failed();
     }
 
-    /** Forgets the rows of a shard, except those that are still held. */
-    void keepOnly(Shard shard, Set<String> stillHeld) {
-        rows.keySet().removeIf(id -> CounterKeys.shardNumber(id) == shard.number() && !stillHeld.contains(id));
+    /** Forgets the rows of a shard, except those that are still skipped. */
+    void keepOnly(Shard shard, Set<String> stillSkipped) {
+        rows.keySet().removeIf(id -> CounterKeys.shardNumber(id) == shard.number() && !stillSkipped.contains(id));
     }
 
     /** Updates the meters, and logs the rows that have not been logged yet. */
     void report() {
         metrics.heldRows = rows.size();
-        metrics.refusedRows = describe(held -> held.refusal() != null);
-        String news = describe(
-                held -> held.worthLogging().hasPassed() && !held.logged().getAndSet(true));
+        metrics.refusedRows = describe(row -> row.refusal() != null);
+        String news =
+                describe(row -> row.worthLogging().hasPassed() && !row.logged().getAndSet(true));
         if (news != null) {
             log.warn(
                     "Counter " + counter + " keeps the views of some rows in Redis until they can be updated: " + news);
         }
     }
 
-    private @Nullable String describe(Predicate<Held> which) {
-        List<Map.Entry<String, Held>> found = rows.entrySet().stream()
+    private @Nullable String describe(Predicate<Row> which) {
+        List<Map.Entry<String, Row>> found = rows.entrySet().stream()
                 .filter(row -> which.test(row.getValue()))
                 .toList();
         if (found.isEmpty()) {
