@@ -50,7 +50,7 @@ abstract class BoardTestBase {
     void wipe(TestBoard node) {
         node.ranks.flush();
         redis.template().delete(redis.keys(namespace + ":rank:"));
-        // No answer is kept for a question that was never asked.
+        // No answer is kept for an id that was never asked for.
         eventually().ignoreExceptions().untilAsserted(() -> node.board.find(UUID.randomUUID()));
     }
 

@@ -35,11 +35,11 @@ public record Generation(
     public static final long CLOCK_TOLERANCE_SECONDS = 300;
 
     static Generation create(Rules rules, Collection<Window> windows, long cutoff) {
-        return new Generation(token(), rules, Map.of(), cutoff, 0, Map.of()).with(windows);
+        return new Generation(randomId(), rules, Map.of(), cutoff, 0, Map.of()).with(windows);
     }
 
     /** Returns a short name that never repeats, even after Redis has lost everything. */
-    public static String token() {
+    public static String randomId() {
         return Long.toString(ThreadLocalRandom.current().nextLong(1L << 46), 36);
     }
 
@@ -70,7 +70,8 @@ public record Generation(
         Map<Window, String> all = new LinkedHashMap<>(windows);
         more.stream()
                 .filter(this::lacks)
-                .forEach(window -> all.put(window, window.storedName() + "." + token().substring(0, 3)));
+                .forEach(window ->
+                        all.put(window, window.storedName() + "." + randomId().substring(0, 3)));
         return new Generation(id, rules, all, cutoff, queriedAt, viewsQueriedAt);
     }
 

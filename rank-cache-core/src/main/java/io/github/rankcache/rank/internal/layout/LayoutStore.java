@@ -29,6 +29,7 @@ public final class LayoutStore {
     private static final Log log = LogFactory.getLog(LayoutStore.class);
     private static final Script FETCH = Script.load(LayoutStore.class, "fetch-layout.lua");
     private static final Script STORE = Script.load(LayoutStore.class, "store-layout.lua");
+    private static final Script READ_STATE = Script.load(LayoutStore.class, "read-state.lua");
 
     /** A release refuses a board in a format that it does not know. */
     private static final String FORMAT = "3";
@@ -95,7 +96,8 @@ public final class LayoutStore {
 
     /** Reads the list of a scope's keys. */
     public CompletableFuture<ScopeState> readScope(String generation, String scope) {
-        return ScopeState.read(redis, keys.state(generation, scope));
+        return redis.submit(READ_STATE.command().key(keys.state(generation, scope)))
+                .thenApply(reply -> ScopeState.parse(reply.pairsFrom(0)));
     }
 
     /** Runs a script, and retries with a fresh layout while the script reports that the layout has changed. */
@@ -221,7 +223,7 @@ public final class LayoutStore {
                 "expectedVersion",
                 stored == null ? "" : stored.version(),
                 "version",
-                Generation.token(),
+                Generation.randomId(),
                 "format",
                 FORMAT,
                 "layout",

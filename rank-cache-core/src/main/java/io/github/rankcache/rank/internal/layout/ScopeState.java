@@ -1,7 +1,5 @@
 package io.github.rankcache.rank.internal.layout;
 
-import io.github.rankcache.internal.redis.Redis;
-import io.github.rankcache.internal.redis.Script;
 import io.github.rankcache.rank.internal.window.Bucket;
 import io.github.rankcache.rank.internal.window.Span;
 import java.util.ArrayList;
@@ -11,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.CompletableFuture;
 
 /**
  * What a scope has in Redis, as its state hash lists it.
@@ -23,8 +20,6 @@ import java.util.concurrent.CompletableFuture;
  *     scripts read the fields {@code h:<window>}, the latest hide or show that a window reflects.
  */
 public record ScopeState(String rev, List<Bucket> buckets, Map<String, Slot> current, Map<String, Slot> coming) {
-    private static final Script READ = Script.load(ScopeState.class, "read-state.lua");
-
     /** Which of a window's two sorted sets holds which span. */
     public record Slot(String name, Span span, boolean ready) {
         static Slot parse(String text) {
@@ -33,16 +28,13 @@ public record ScopeState(String rev, List<Bucket> buckets, Map<String, Slot> cur
                     words[0], new Span(Long.parseLong(words[1]), Long.parseLong(words[2])), text.endsWith(" ready"));
         }
 
+        /** Returns its name and span as the state hash stores them, before any progress. */
         public String head() {
             return name + " " + span.from() + " " + span.to();
         }
     }
 
-    static CompletableFuture<ScopeState> read(Redis redis, String key) {
-        return redis.submit(READ.command().key(key)).thenApply(reply -> parse(reply.pairsFrom(0)));
-    }
-
-    private static ScopeState parse(Map<String, String> fields) {
+    static ScopeState parse(Map<String, String> fields) {
         ScopeState state =
                 new ScopeState(fields.getOrDefault("rev", ""), new ArrayList<>(), new HashMap<>(), new HashMap<>());
         fields.forEach((field, value) -> {

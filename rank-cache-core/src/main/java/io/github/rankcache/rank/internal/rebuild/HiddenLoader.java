@@ -98,7 +98,7 @@ public final class HiddenLoader {
     private boolean read(JobRun run) {
         layouts.refreshNow();
         run.awaitLease();
-        String name = Generation.token();
+        String name = Generation.randomId();
         List<String> ids = new ArrayList<>();
         query.read(run, () -> call(run, BEGIN, Map.of("read", name), List.of()), id -> {
             ids.add(id);

@@ -112,7 +112,7 @@ public final class Upkeep {
         if (due && !run.tryLease()) {
             return false;
         }
-        open.forEach(goal -> reach(run, goal, now));
+        open.forEach(goal -> rollTo(run, goal, now));
         unchecked.forEach(goal -> reached.put(goal, true));
         if (sweepAt <= now) {
             sweep(run);
@@ -123,10 +123,10 @@ public final class Upkeep {
     /** Rolls a generation that is about to go live as far as the job keeps the live one. */
     public void prepare(StopToken stop, Generation generation) {
         long now = now();
-        goals(generation, now).forEach(goal -> reach(stop, goal, now));
+        goals(generation, now).forEach(goal -> rollTo(stop, goal, now));
     }
 
-    private void reach(StopToken stop, Goal goal, long now) {
+    private void rollTo(StopToken stop, Goal goal, long now) {
         roller.roll(stop, goal.generation(), goal.scope(), goal.window(), now, goal.ahead());
     }
 

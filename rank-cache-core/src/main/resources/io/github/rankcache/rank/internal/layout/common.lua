@@ -25,12 +25,12 @@ local function erasure(scope, id)
 end
 
 -- Marks a change to the list of a scope's keys, for callers who read that list and then act on it.
-local function touch(state)
+local function bump_rev(state)
   redis.call('HSET', state, 'rev', redis.call('HINCRBY', KEYS[1], 'changes', 1))
 end
 
 -- Notes that a window starts empty, and so has no earlier hide or show to catch up with.
-local function skip_hides(state, id)
+local function mark_hides_applied(state, id)
   if hides > 0 then
     redis.call('HSET', state, 'h:' .. id, hides)
   end
@@ -50,5 +50,5 @@ local function promote(state, id, keys, coming)
   redis.call('UNLINK', old.ranked, old.side)
   redis.call('HDEL', state, 'n:' .. id)
   redis.call('HSET', state, 'w:' .. id, coming.head)
-  touch(state)
+  bump_rev(state)
 end

@@ -18,7 +18,7 @@ if not stored[1] or (stored[2] or '') ~= args.current or coming.head ~= head the
   return {'stale'}
 end
 if not stored[2] and not stored[3] then
-  skip_hides(state, id)
+  mark_hides_applied(state, id)
 end
 local target, present = keys[coming.slot], {}
 for _, source in ipairs(sources) do
@@ -37,7 +37,7 @@ local function weighed(text, weight)
   return {score = value.score * weight, time = value.time < coming.from * 1000 and 0 or value.time}
 end
 
-local function work_out(ids)
+local function recompute(ids)
   local values = {}
   for _, source in ipairs(present) do
     local found = redis.call(source.is_hash and 'HMGET' or 'ZMSCORE', source.key, unpack(ids))
@@ -50,26 +50,26 @@ local function work_out(ids)
   store_in_slot(target, rule, ids, values)
 end
 
--- Ids in this slice. A best or latest value needs no other source to be looked up. A side hash makes each id twice the work.
-local room = math.ceil((rule.adds and 1200 / (#present + 3) or 250) / ((rule.timed or hides > 0) and 2 or 1))
+-- How many ids this slice may take. A best or latest value needs no other source to be looked up. A side hash makes each id twice the work.
+local ids_left = math.ceil((rule.adds and 1200 / (#present + 3) or 250) / ((rule.timed or hides > 0) and 2 or 1))
 local at, cursor = string.match(coming.progress, '(%d+) (%d+)')
 at = tonumber(at) or #sources + 1
 local finished = false
-while room > 0 and not finished do
-  local ids = redis.call('SPOP', keys.todo, room)
+while ids_left > 0 and not finished do
+  local ids = redis.call('SPOP', keys.todo, ids_left)
   if #ids > 0 then
-    work_out(ids)
-    room = room - #ids
+    recompute(ids)
+    ids_left = ids_left - #ids
   elseif at > #sources then
     finished = true
   elseif not sources[at].exists then
     at, cursor = at + 1, '0'
   else
-    local page = redis.call(sources[at].is_hash and 'HSCAN' or 'ZSCAN', sources[at].key, cursor, 'COUNT', room)
+    local page = redis.call(sources[at].is_hash and 'HSCAN' or 'ZSCAN', sources[at].key, cursor, 'COUNT', ids_left)
     local values, later = {}, {}
     for i = 1, #page[2], 2 do
       -- A small key comes whole, whatever COUNT says.
-      if not rule.adds or #ids < room + 10 then
+      if not rule.adds or #ids < ids_left + 10 then
         ids[#ids + 1], values[#values + 1] = page[2][i], rule.parse(page[2][i + 1])
       else
         later[#later + 1] = page[2][i]
@@ -78,12 +78,12 @@ while room > 0 and not finished do
     if not rule.adds then
       merge_into_slot(target, rule, ids, values)
     elseif #ids > 0 then
-      work_out(ids)
+      recompute(ids)
     end
     for first = 1, #later, 1000 do
       redis.call('SADD', keys.todo, unpack(later, first, math.min(first + 999, #later)))
     end
-    room, cursor = room - #ids - 2, page[1]
+    ids_left, cursor = ids_left - #ids - 2, page[1]
     at = cursor == '0' and at + 1 or at
   end
 end

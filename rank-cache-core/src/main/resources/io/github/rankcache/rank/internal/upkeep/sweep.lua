@@ -37,5 +37,5 @@ end
 for _, due in ipairs(dues) do
   redis.call('ZADD', scopes, 'LT', due, scope)
 end
-touch(state)
+bump_rev(state)
 return {'ok'}

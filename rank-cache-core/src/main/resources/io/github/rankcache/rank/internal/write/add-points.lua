@@ -82,7 +82,7 @@ local function add_to_scope(generation, rule, scope)
   local building, emptied = {}, {}
   local function changed(sweep_at)
     redis.call('ZADD', KEYS[generation.scopesKey], 'LT', sweep_at, scope.name)
-    touch(state)
+    bump_rev(state)
   end
 
   for w, window in ipairs(generation.windows) do
@@ -98,7 +98,7 @@ local function add_to_scope(generation, rule, scope)
     if not current and (is_new or window.kind ~= 'buckets') then
       current = parse_slot(window.head)
       redis.call('HSET', state, 'w:' .. window.id, window.head)
-      skip_hides(state, window.id)
+      mark_hides_applied(state, window.id)
       changed(window.overdue)
     end
     if current then
