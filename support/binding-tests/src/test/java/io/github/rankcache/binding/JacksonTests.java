@@ -106,6 +106,17 @@ class JacksonTests extends BindingTestBase {
                 .isEqualTo(new Formatted(1, time, day, date, null, null, null, null, null));
     }
 
+    @Test
+    void textThatIsNoDateIsRefusedAndInfinityIsNot() {
+        record Times(Date day, LocalDateTime until) {}
+
+        assertThatThrownBy(() -> selected("'2024-02-30' \"day\"", Times.class)).isInstanceOf(RankCacheException.class);
+        assertThat(selected("'2024-03-01 08:09' until", Times.class).until()).isEqualTo("2024-03-01T08:09");
+        assertThat(handled(Map.of("id", 1, "until", LocalDateTime.MAX), Times.class)
+                        .until())
+                .isEqualTo(LocalDateTime.MAX);
+    }
+
     @Data
     static class Renamed {
         private long id;

@@ -44,9 +44,22 @@ class KotlinTests extends BindingTestBase {
         assertThat(selected("'x' other", Member.class)).isEqualTo(KotlinValues.member(1, "guest"));
         assertThat(handled(KotlinValues.member(1, "ann"), Member.class)).isEqualTo(KotlinValues.member(1, "ann"));
 
+        assertThat(selected("'x' other", Profile.class)).isEqualTo(KotlinValues.profile("anon", null, 0));
+        assertThat(selected("'bo' nick, 'hi' motto, 7 age", Profile.class))
+                .isEqualTo(KotlinValues.profile("bo", "hi", 7));
+        assertThat(selected("'ann' name", Plain.class)).hasToString("Plain(id=UserId(value=1), name=ann)");
+
         Contact contact = new Contact(1, new Email("a@example.com"));
         assertThat(selected("'a@example.com' email", Contact.class)).isEqualTo(contact);
         assertThat(handled(contact, Contact.class)).isEqualTo(contact);
+    }
+
+    @Test
+    void aClassThatCanBeEmptyNeedsNoValueAndAPrivateConstructorIsCalled() {
+        assertThat(selected("'n' note", Entity.class))
+                .extracting("title", "note")
+                .containsExactly("unset", "n");
+        assertThat(selected("'n' note", Hidden.class).getTitle()).isEqualTo("untitled");
     }
 
     @Test

@@ -22,6 +22,20 @@ value class UserId(val value: Long)
 
 data class Member(val id: UserId, val name: String = "guest")
 
+@JvmInline
+value class Nick(val text: String)
+
+data class Profile(val id: UserId, val nick: Nick = Nick("anon"), val motto: Nick? = null, val age: Int)
+
+data class Plain(val id: UserId, val name: String)
+
+/** As the compiler's JPA plugin makes it. */
+class Entity(var id: Long, var title: String, var note: String?) {
+    constructor() : this(0, "unset", null)
+}
+
+internal class Hidden private constructor(val id: Long, val title: String = "untitled")
+
 data class Email(val address: String)
 
 data class Contact(val id: Long, val email: Email)
@@ -50,4 +64,7 @@ data class Wide(
 object KotlinValues {
     @JvmStatic
     fun member(id: Long, name: String) = Member(UserId(id), name)
+
+    @JvmStatic
+    fun profile(nick: String, motto: String?, age: Int) = Profile(UserId(1), Nick(nick), motto?.let(::Nick), age)
 }

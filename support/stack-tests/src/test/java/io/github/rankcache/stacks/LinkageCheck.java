@@ -34,7 +34,7 @@ class LinkageCheck {
 
     /** Used only after a check that they exist. */
     private static final List<String> GUARDED =
-            List.of("org/springframework/boot/health/", "redis/clients/jedis/Connection.forceDisconnect(");
+            List.of("kotlin/", "org/springframework/boot/health/", "redis/clients/jedis/Connection.forceDisconnect(");
 
     private final Map<String, Set<String>> membersByClass = new HashMap<>();
     private final Set<String> missing = new TreeSet<>();

@@ -6,23 +6,16 @@ import io.github.rankcache.cache.internal.codec.frameworks.ProxySerializer;
 import io.github.rankcache.cache.internal.codec.frameworks.Warnings;
 import io.github.rankcache.internal.support.Json;
 import java.sql.Timestamp;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.BeanUtils;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.StreamWriteFeature;
-import tools.jackson.core.TokenStreamContext;
 import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.MapperFeature;
-import tools.jackson.databind.PropertyName;
 import tools.jackson.databind.SerializationConfig;
 import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.ValueSerializer;
@@ -38,9 +31,6 @@ import tools.jackson.databind.ser.ValueSerializerModifier;
 
 /** Assembles the Jackson mapper that writes stored values: exact numbers, ISO dates, enums by name, and no nulls. */
 final class WritingMapper {
-
-    /** A cycle is looked for only below this depth, so that ordinary rows pay nothing for it. */
-    private static final int SUSPICIOUS_DEPTH = 100;
 
     private WritingMapper() {}
 
@@ -97,16 +87,12 @@ final class WritingMapper {
             if (config.getAnnotationIntrospector().findNamingStrategy(config, bean.getClassInfo()) == null) {
                 Jackson2.warnOfIgnoredWriting(bean.getClassInfo(), owner, warnings);
             }
-            List<BeanPropertyWriter> checked = new ArrayList<>();
             for (BeanPropertyWriter property : properties) {
                 if (property.getMember() != null && property.getAnnotation(JsonSerialize.class) == null) {
                     Jackson2.warnOfIgnoredWriting(property.getMember(), owner + "." + property.getName(), warnings);
                 }
-                boolean mayLeadBack = property.getClass() == BeanPropertyWriter.class
-                        && !BeanUtils.isSimpleValueType(property.getType().getRawClass());
-                checked.add(mayLeadBack ? new CycleCheck(property, property.getFullName()) : property);
             }
-            return checked;
+            return properties;
         }
 
         @Override
@@ -120,39 +106,6 @@ final class WritingMapper {
             return ProxySerializer.of(bean.getBeanClass())
                     .<ValueSerializer<?>>map(proxy -> proxy)
                     .orElse(standard);
-        }
-    }
-
-    /** Names the properties that lead from an object back to itself, before they overflow the stack. */
-    private static final class CycleCheck extends BeanPropertyWriter {
-        private static final long serialVersionUID = 1L;
-
-        CycleCheck(BeanPropertyWriter standard, PropertyName name) {
-            super(standard, name);
-        }
-
-        @Override
-        protected BeanPropertyWriter _new(PropertyName name) {
-            return new CycleCheck(this, name);
-        }
-
-        @Override
-        public void serializeAsProperty(Object bean, JsonGenerator json, SerializationContext context)
-                throws Exception {
-            if (json.streamWriteContext().getNestingDepth() > SUSPICIOUS_DEPTH) {
-                Deque<String> path = new ArrayDeque<>();
-                for (TokenStreamContext at = json.streamWriteContext().getParent(); at != null; at = at.getParent()) {
-                    Object holder = at.currentValue();
-                    if (at.inObject() && holder != null && !(holder instanceof Map)) {
-                        path.push(ClassUtils.getUserClass(holder).getSimpleName() + "." + at.currentName());
-                    }
-                    if (holder == bean) {
-                        context.reportBadDefinition(
-                                bean.getClass(), "objects refer to each other: " + String.join(" -> ", path));
-                    }
-                }
-            }
-            super.serializeAsProperty(bean, json, context);
         }
     }
 }

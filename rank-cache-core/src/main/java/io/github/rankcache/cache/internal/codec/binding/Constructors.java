@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.KotlinDetector;
 import org.springframework.objenesis.SpringObjenesis;
@@ -21,6 +20,7 @@ import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.deser.ValueInstantiator;
 import tools.jackson.databind.deser.ValueInstantiators;
+import tools.jackson.databind.introspect.AnnotatedConstructor;
 import tools.jackson.databind.introspect.PotentialCreator;
 
 /** Creates the classes that have neither a constructor without arguments nor one that Jackson finds by itself. */
@@ -29,24 +29,33 @@ final class Constructors extends ValueInstantiators.Base {
     /** Picks Kotlin's primary constructor, or else the one that takes the most of the class's fields by name. */
     static @Nullable PotentialCreator preferred(
             Class<?> type, List<PotentialCreator> constructors, boolean hasNoArgConstructor) {
-        Stream<PotentialCreator> candidates = constructors.stream();
-        Optional<Constructor<?>> primary = KotlinInstantiator.primaryConstructor(type);
-        if (primary.isPresent()) {
-            candidates = candidates.filter(
-                    candidate -> primary.get().equals(candidate.creator().getAnnotated()));
-        } else if (hasNoArgConstructor || !isOrdinary(type)) {
+        if (!isOrdinary(type)) {
             return null;
-        } else {
-            Set<String> fields =
-                    Classes.fields(type).stream().map(Field::getName).collect(Collectors.toSet());
-            // A single argument is left to Jackson, which may pass it a whole value.
-            candidates = candidates.filter(candidate -> candidate.paramCount() > 1
-                    && Arrays.stream(((Constructor<?>) candidate.creator().getAnnotated()).getParameters())
-                            .allMatch(parameter -> parameter.isNamePresent() && fields.contains(parameter.getName())));
         }
-        return candidates
+        Optional<PotentialCreator> primary = constructors.stream()
+                .filter(candidate -> isKotlin(type) && KotlinConstructor.isPreferred(of(candidate)))
+                .findFirst();
+        if (primary.isPresent() || hasNoArgConstructor) {
+            return primary.orElse(null);
+        }
+        Set<String> fields = Classes.fields(type).stream().map(Field::getName).collect(Collectors.toSet());
+        // A single argument is left to Jackson, which may pass it a whole value.
+        return constructors.stream()
+                .filter(candidate -> candidate.paramCount() > 1
+                        && Arrays.stream(of(candidate).getParameters())
+                                .allMatch(
+                                        parameter -> parameter.isNamePresent() && fields.contains(parameter.getName())))
                 .max(Comparator.comparingInt(PotentialCreator::paramCount))
                 .orElse(null);
+    }
+
+    private static Constructor<?> of(PotentialCreator candidate) {
+        return (Constructor<?>) candidate.creator().getAnnotated();
+    }
+
+    /** Only if this is true may {@link KotlinConstructor} be loaded. */
+    static boolean isKotlin(Class<?> type) {
+        return KotlinDetector.isKotlinReflectPresent() && KotlinDetector.isKotlinType(type) && isOrdinary(type);
     }
 
     private static boolean isOrdinary(Class<?> type) {
@@ -61,7 +70,9 @@ final class Constructors extends ValueInstantiators.Base {
             DeserializationConfig config, BeanDescription.Supplier bean, ValueInstantiator standard) {
         Class<?> type = bean.getBeanClass();
         if (KotlinDetector.isKotlinType(type)) {
-            return KotlinInstantiator.withDefaults(standard);
+            return isKotlin(type) && standard.getWithArgsCreator() instanceof AnnotatedConstructor constructor
+                    ? KotlinConstructor.withDefaults(standard, constructor.getAnnotated())
+                    : standard;
         }
         boolean creatable = standard.canCreateUsingDefault()
                 || standard.canCreateFromObjectWith()

@@ -7,6 +7,7 @@ import io.github.rankcache.cache.internal.codec.frameworks.Warnings;
 import io.github.rankcache.cache.internal.codec.values.ConverterDeserializer;
 import io.github.rankcache.cache.internal.codec.values.JpaValueDeserializer;
 import io.github.rankcache.cache.internal.codec.values.Origin;
+import java.lang.reflect.Constructor;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -50,8 +51,11 @@ final class HostAnnotations extends JacksonAnnotationIntrospector {
 
     @Override
     public @Nullable String findImplicitPropertyName(MapperConfig<?> config, AnnotatedMember member) {
-        String kotlin =
-                member instanceof AnnotatedParameter parameter ? KotlinInstantiator.parameterName(parameter) : null;
+        String kotlin = member instanceof AnnotatedParameter parameter
+                        && Constructors.isKotlin(member.getDeclaringClass())
+                        && member.getMember() instanceof Constructor<?> constructor
+                ? KotlinConstructor.parameterName(constructor, parameter.getIndex())
+                : null;
         return kotlin != null ? kotlin : super.findImplicitPropertyName(config, member);
     }
 

@@ -1,10 +1,12 @@
 package io.github.rankcache.cache.internal.codec.values;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import io.github.rankcache.cache.internal.codec.frameworks.Warnings;
 import java.sql.Timestamp;
+import java.text.ParsePosition;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -13,15 +15,18 @@ import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
 import java.util.Calendar;
 import java.util.Date;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -36,9 +41,17 @@ import tools.jackson.databind.deser.std.DelegatingDeserializer;
  * zone, the JVM's applies: {@code 2024-03-01} is a {@code Date} at local midnight.
  */
 public final class TimeDeserializer extends DelegatingDeserializer {
-    private static final Pattern ISO = Pattern.compile(
-            "(?<date>\\d{4}-\\d\\d-\\d\\d)?"
-                    + "(?:(?<separator>^|[T ])(?<time>\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?)(?<offset>Z|[+-]\\d\\d:\\d\\d)?)?");
+    /** A date, a time with or without an offset, or both. Longer years, as of infinity, are left to Jackson. */
+    private static final DateTimeFormatter ISO = new DateTimeFormatterBuilder()
+            .optionalStart()
+            .appendValue(ChronoField.YEAR, 4)
+            .appendPattern("-MM-dd['T'][ ]")
+            .optionalEnd()
+            .optionalStart()
+            .append(DateTimeFormatter.ISO_LOCAL_TIME)
+            .appendPattern("[XXX]")
+            .toFormatter(Locale.ROOT)
+            .withResolverStyle(ResolverStyle.STRICT);
 
     private static final Map<Class<?>, Function<LocalDateTime, Object>> FROM_LOCAL = Map.ofEntries(
             Map.entry(LocalDateTime.class, time -> time),
@@ -124,21 +137,16 @@ public final class TimeDeserializer extends DelegatingDeserializer {
 
     @Override
     public Object deserialize(JsonParser json, DeserializationContext context) {
-        if (!json.hasToken(JsonToken.VALUE_STRING) || json.getStringLength() == 0) {
-            return checkUnit(super.deserialize(json, context));
-        }
-        Matcher iso = ISO.matcher(json.getString());
-        if (!iso.matches() || (iso.start("date") < 0 && !takesTimeAlone(iso))) {
-            return checkUnit(super.deserialize(json, context));
-        }
-        if (mayBeInPattern(iso)) {
+        String text = json.hasToken(JsonToken.VALUE_STRING) ? json.getString() : "";
+        if (mayBeInPattern(text)) {
             try {
                 return super.deserialize(json, context);
             } catch (DatabindException e) {
                 // The pattern did not write it after all.
             }
         }
-        return convert(iso);
+        Object time = text.isEmpty() ? null : fromIso(text);
+        return time != null ? time : checkUnit(super.deserialize(json, context));
     }
 
     /** Milliseconds taken for seconds give a year past 30000. Seconds taken for milliseconds give January 1970. */
@@ -165,34 +173,31 @@ public final class TimeDeserializer extends DelegatingDeserializer {
         return year > 10_000 && year < 10_000_000;
     }
 
-    private boolean takesTimeAlone(Matcher iso) {
-        return iso.start("offset") < 0
-                && (type == LocalTime.class || type == java.sql.Time.class || type == Date.class);
-    }
-
     /**
      * Tells whether the text has the shape of the property's own pattern, and so is in that pattern's zone. A date or
      * time column never is, though it may look the same.
      */
-    private boolean mayBeInPattern(Matcher iso) {
-        if (pattern.isEmpty()) {
-            return false;
-        }
-        if (" ".equals(iso.group("separator"))) {
-            return true;
-        }
-        boolean patternHasTime = pattern.contains("mm");
-        return origin == Origin.HANDLER && patternHasTime == (iso.start("time") >= 0);
+    private boolean mayBeInPattern(String text) {
+        return !pattern.isEmpty()
+                && (text.contains(" ") || (origin == Origin.HANDLER && pattern.contains("mm") == text.contains(":")));
     }
 
-    private Object convert(Matcher iso) {
-        String date = iso.group("date");
-        String time = iso.group("time");
-        String offset = iso.group("offset");
+    /** Returns null if the text is not in ISO 8601, or lacks a date that the type needs. */
+    private @Nullable Object fromIso(String text) {
+        ParsePosition end = new ParsePosition(0);
+        TemporalAccessor parsed = ISO.parse(text, end);
+        LocalDate date = parsed.query(TemporalQueries.localDate());
+        LocalTime time = parsed.query(TemporalQueries.localTime());
+        ZoneOffset offset = parsed.query(TemporalQueries.offset());
+        boolean takesTimeAlone =
+                offset == null && (type == LocalTime.class || type == java.sql.Time.class || type == Date.class);
+        if (end.getIndex() < text.length() || (date == null && !takesTimeAlone)) {
+            return null;
+        }
         LocalDateTime local = LocalDateTime.of(
-                date == null ? LocalDate.EPOCH : date(date), time == null ? LocalTime.MIDNIGHT : time(time));
+                requireNonNullElse(date, LocalDate.EPOCH), requireNonNullElse(time, LocalTime.MIDNIGHT));
         if (offset != null) {
-            OffsetDateTime exact = local.atOffset(ZoneOffset.of(offset));
+            OffsetDateTime exact = local.atOffset(offset);
             Function<OffsetDateTime, Object> keepingInstant = FROM_OFFSET.get(type);
             if (keepingInstant != null) {
                 return keepingInstant.apply(exact);
@@ -200,23 +205,5 @@ public final class TimeDeserializer extends DelegatingDeserializer {
             local = exact.atZoneSameInstant(ZoneId.systemDefault()).toLocalDateTime();
         }
         return requireNonNull(FROM_LOCAL.get(type)).apply(local);
-    }
-
-    /** The text has matched {@link #ISO}, so reading its digits is enough, and much faster than a formatter. */
-    private static LocalDate date(String text) {
-        return LocalDate.of(number(text, 0, 4), number(text, 5, 2), number(text, 8, 2));
-    }
-
-    private static LocalTime time(String text) {
-        return LocalTime.of(number(text, 0, 2), number(text, 3, 2), number(text, 6, 2), number(text, 9, 9));
-    }
-
-    /** Digits past the end of the text count as zeros, as for missing seconds or a short fraction. */
-    private static int number(String text, int from, int digits) {
-        int value = 0;
-        for (int i = from; i < from + digits; i++) {
-            value = 10 * value + (i < text.length() ? text.charAt(i) - '0' : 0);
-        }
-        return value;
     }
 }
