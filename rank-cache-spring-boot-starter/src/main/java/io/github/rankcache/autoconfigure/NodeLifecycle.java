@@ -2,13 +2,13 @@ package io.github.rankcache.autoconfigure;
 
 import io.github.rankcache.autoconfigure.internal.NodeStatus;
 import io.github.rankcache.internal.Feature;
-import io.github.rankcache.internal.Node;
 import java.util.List;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.SmartLifecycle;
 
-/** Starts and stops the node with the application. */
+/** Starts and stops the node with the application, unless nothing needs Redis yet. */
 final class NodeLifecycle implements SmartLifecycle {
     private static final Log log = LogFactory.getLog(NodeLifecycle.class);
 
@@ -19,23 +19,39 @@ final class NodeLifecycle implements SmartLifecycle {
     private static final int PHASE = 1000;
 
     private final NodeStatus status;
-    private final Node node;
     private final List<Feature> features;
     private final HostBeans hostBeans;
+    private final RedisDemand demand;
+    private final ConfigurableListableBeanFactory beans;
     private volatile boolean running;
+    private volatile boolean nodeStarted;
 
-    NodeLifecycle(NodeStatus status, List<Feature> features, HostBeans hostBeans) {
+    NodeLifecycle(
+            NodeStatus status,
+            List<Feature> features,
+            HostBeans hostBeans,
+            RedisDemand demand,
+            ConfigurableListableBeanFactory beans) {
         this.status = status;
-        this.node = status.node();
         this.features = features;
         this.hostBeans = hostBeans;
+        this.demand = demand;
+        this.beans = beans;
     }
 
     @Override
     public void start() {
-        hostBeans.resolve();
-        node.start(features);
+        if (TasksConfiguration.isInjected(beans)) {
+            demand.need();
+        }
+        demand.whenNeeded(this::startNode);
         running = true;
+    }
+
+    private void startNode() {
+        hostBeans.resolve();
+        status.node().start(features);
+        nodeStarted = true;
         status.started(features);
         log.info("Started rank-cache: " + status.summary());
     }
@@ -43,7 +59,11 @@ final class NodeLifecycle implements SmartLifecycle {
     @Override
     public void stop() {
         running = false;
-        node.stop();
+        demand.cancel();
+        if (nodeStarted) {
+            nodeStarted = false;
+            status.node().stop();
+        }
     }
 
     @Override

@@ -103,9 +103,7 @@ public final class RankCacheAutoConfiguration {
             HostBeans hostBeans,
             RedisDemand demand,
             ConfigurableListableBeanFactory beans) {
-        return demand.whenNeeded(
-                new NodeLifecycle(status, features.orderedStream().toList(), hostBeans),
-                () -> TasksConfiguration.isInjected(beans));
+        return new NodeLifecycle(status, features.orderedStream().toList(), hostBeans, demand, beans);
     }
 
     @Bean

@@ -1,9 +1,7 @@
 package io.github.rankcache.autoconfigure;
 
 import io.github.rankcache.internal.settings.InvalidSettingException;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.context.SmartLifecycle;
 
 /**
  * Holds the node's start back until the application needs Redis. So an application that has only added the dependency
@@ -13,7 +11,7 @@ final class RedisDemand {
 
     private final @Nullable String namespace;
     private volatile boolean needed;
-    private @Nullable SmartLifecycle heldBack;
+    private @Nullable Runnable heldBack;
 
     RedisDemand(@Nullable String namespace) {
         this.namespace = namespace;
@@ -37,55 +35,26 @@ final class RedisDemand {
         }
         synchronized (this) {
             if (heldBack != null) {
-                heldBack.start();
+                heldBack.run();
                 heldBack = null;
             }
             needed = true;
         }
     }
 
-    private synchronized boolean holdBack(@Nullable SmartLifecycle node) {
-        heldBack = needed ? null : node;
-        return !needed;
+    /** Starts the node now if Redis is needed, and otherwise when it first is. */
+    void whenNeeded(Runnable start) {
+        synchronized (this) {
+            if (!needed) {
+                heldBack = start;
+                return;
+            }
+        }
+        start.run();
     }
 
-    /**
-     * Returns a lifecycle that starts the node with the application if Redis is needed by then, and otherwise when it
-     * first is.
-     */
-    SmartLifecycle whenNeeded(SmartLifecycle node, BooleanSupplier neededAtStart) {
-        return new SmartLifecycle() {
-            private volatile boolean running;
-
-            @Override
-            public void start() {
-                if (neededAtStart.getAsBoolean()) {
-                    need();
-                }
-                if (!holdBack(node)) {
-                    node.start();
-                }
-                running = true;
-            }
-
-            @Override
-            public void stop() {
-                running = false;
-                holdBack(null);
-                if (node.isRunning()) {
-                    node.stop();
-                }
-            }
-
-            @Override
-            public boolean isRunning() {
-                return running;
-            }
-
-            @Override
-            public int getPhase() {
-                return node.getPhase();
-            }
-        };
+    /** Forgets a start that was held back. */
+    synchronized void cancel() {
+        heldBack = null;
     }
 }
