@@ -1,6 +1,5 @@
 package io.github.rankcache.autoconfigure;
 
-import io.github.rankcache.autoconfigure.internal.Literal;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -38,13 +37,13 @@ record CacheProperties(
         @Nullable String query,
         @Nullable String handler,
         @Nullable List<String> key,
-        @Literal @Nullable String prefix,
-        @Literal(mayBeEmpty = true) @Nullable String separator,
+        @Nullable String prefix,
+        @Nullable String separator,
         @Nullable String type,
         @Nullable String valueField,
         @Nullable String orderBy,
         @Nullable Integer limit,
-        @Literal @Nullable List<String> exclude,
+        @Nullable List<String> exclude,
         @Nullable String fieldCase,
         @Nullable String valueHandler,
         @Nullable String keyHandler,

@@ -32,7 +32,6 @@ class BoardRoundTripsTests {
             Hosts.withSql(redis, database)
                     .withPropertyValues(
                             "spring.data.redis.port=" + proxy.port(),
-                            "rankcache.timeout=20s",
                             "rankcache.boards.hot.details=post",
                             "rankcache.boards.hot.views=post",
                             "rankcache.boards.hot.local-ttl=none",

@@ -48,7 +48,6 @@ class BoardSettingsTests {
         return Hosts.minimal()
                 .withBean(DataSource.class, () -> switchable)
                 .withPropertyValues(
-                        "rankcache.timeout=10s",
                         "rankcache.boards.hot.details=post",
                         "rankcache.boards.hot.views=post",
                         "rankcache.views.post.table=post",

@@ -257,6 +257,7 @@ class CachesConfigurationTests {
             value = {
                 "exclude: #_at|dict.exclude",
                 "exclude: pass#, #_at, secret|dict.exclude",
+                "exclude: [secret, '']|dict.exclude",
                 "type: map|json, hash, list, set",
                 "preload: eager|wait, background, none",
                 "ttl: soon|not a duration"

@@ -18,6 +18,9 @@ import org.springframework.context.annotation.Configuration;
 
 /** Applications that use the starter, each under a namespace of its own. Setting it makes the node start. */
 public final class Hosts {
+    /** So that no test fails because the machine has stalled. */
+    private static final String[] PATIENT = {"rankcache.timeout=30s", "rankcache.lease-time=1m"};
+
     private Hosts() {}
 
     /** Has Redis and the starter, and nothing else. */
@@ -32,7 +35,8 @@ public final class Hosts {
                 .withPropertyValues(redis.propertyValues())
                 .withPropertyValues(
                         "spring.application.name=" + TestRedis.namespace(),
-                        "rankcache.namespace=${spring.application.name}");
+                        "rankcache.namespace=${spring.application.name}")
+                .withPropertyValues(PATIENT);
     }
 
     /** Adds a data source and a transaction manager. */
@@ -64,6 +68,7 @@ public final class Hosts {
                 .web(WebApplicationType.NONE)
                 .bannerMode(Banner.Mode.OFF)
                 .registerShutdownHook(false)
+                .properties(PATIENT)
                 .properties(defaults);
     }
 

@@ -64,7 +64,11 @@ class LifecycleTests {
     @Test
     void theApplicationNameIsEnough() {
         Hosts.minimal()
-                .withPropertyValues("spring.application.name=blog", "rankcache.namespace=")
+                .withPropertyValues(
+                        "spring.application.name=blog",
+                        "rankcache.namespace=",
+                        "rankcache.timeout=",
+                        "rankcache.lease-time=")
                 .run(context -> assertThat(context.getBean(Node.class).settings())
                         .isEqualTo(NodeSettings.builder("blog").build()));
     }

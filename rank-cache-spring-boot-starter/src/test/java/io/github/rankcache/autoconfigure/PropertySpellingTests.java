@@ -57,6 +57,9 @@ class PropertySpellingTests {
             rankcache.caches.post.local-ttl=1m
             rankcache.tasks.max-attempts=3
             """;
+    /** A variable cannot spell a dash. */
+    private static final String NAMES = "rankcache: {boards.hot-posts: , views.post.boards.hot-posts: 9}";
+
     private static final String VARIABLES = """
             RANKCACHE_ZONE=Asia/Shanghai
             RANKCACHE_FLUSH_INTERVAL=250ms
@@ -127,16 +130,13 @@ class PropertySpellingTests {
                 named("properties", new Sources().properties(PROPERTIES)),
                 named("properties with a mark", new Sources().properties("\uFEFF" + PROPERTIES)),
                 named("properties with spaces", new Sources().properties(PROPERTIES.replace("\n", "  \r\n"))),
-                named(
-                        "a list with gaps",
-                        new Sources()
-                                .properties(PROPERTIES.replace(
-                                        "windows=7d,day,all",
-                                        "windows[5]=all\nrankcache.boards.hot-posts.windows[1]=7d,day"))),
+                yaml("empty groups", YAML + "  queries:\n---\nrankcache:\n  boards:\n  tasks: {}\n---\nrankcache:\n"),
                 named("brackets", new Sources().properties(PROPERTIES.replace(".hot-posts", "[hot-posts]"))),
-                named("variables", new Sources().variables(VARIABLES)),
+                named("variables", new Sources().yaml(NAMES).variables(VARIABLES)),
                 named("variables with dots", new Sources().variables(PROPERTIES)),
-                named("variables without dashes", new Sources().yaml(YAML).variables(VARIABLES.replace("T_P", "TP"))));
+                named(
+                        "variables without dashes",
+                        new Sources().yaml(NAMES).variables(VARIABLES.replace("HOT_P", "HOTP"))));
     }
 
     private static Named<Sources> yaml(String name, String text) {
@@ -160,6 +160,16 @@ class PropertySpellingTests {
         assertThat(boards).containsOnlyKeys("hot-posts");
         assertThat(boards.get("hot-posts").windows()).containsExactly("24h");
         assertThat(boards.get("hot-posts").rollUp()).isTrue();
+    }
+
+    @Test
+    void variablesAloneDefineAnEntryWhoseNameIsOneWord() {
+        RankCacheProperties bound =
+                new Sources().variables(VARIABLES.replace("HOT_P", "HOTP")).bind();
+
+        assertThat(bound.boards()).containsOnlyKeys("hotposts");
+        assertThat(bound.boards().get("hotposts").rollUp()).isTrue();
+        assertThat(bound.caches()).isEqualTo(new Sources().yaml(YAML).bind().caches());
     }
 
     @Test
@@ -262,11 +272,14 @@ class PropertySpellingTests {
                             RANKCACHE_PORT=tcp://rankcache:80
                             RANKCACHE_TIMOUT=1s
                             RANKCACHE_BOARDS_HOTPOSTS_WINDOW=7d
+                            RANKCACHE_BOARDS_COLD=7d
+                            RANKCACHE_FLUSH_INTERVAL=1s
                             """).bind();
 
             assertThat(bound.boards()).isEmpty();
             assertThat(log.warnings())
-                    .satisfiesExactly(
+                    .satisfiesExactlyInAnyOrder(
+                            group -> assertThat(group).contains("RANKCACHE_BOARDS_COLD"),
                             first -> assertThat(first).contains("RANKCACHE_TIMOUT"),
                             second -> assertThat(second).contains("RANKCACHE_BOARDS_HOTPOSTS_WINDOW"));
         }

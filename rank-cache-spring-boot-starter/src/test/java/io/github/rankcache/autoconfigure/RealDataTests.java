@@ -158,7 +158,7 @@ class RealDataTests {
     }
 
     private ApplicationContextRunner host() {
-        return Hosts.withSql(TestRedis.shared(), database).withPropertyValues("rankcache.timeout=30s");
+        return Hosts.withSql(TestRedis.shared(), database);
     }
 
     private static Instant written(Map<String, String> comment) {

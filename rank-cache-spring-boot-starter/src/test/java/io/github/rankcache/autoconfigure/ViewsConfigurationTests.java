@@ -30,7 +30,6 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 class ViewsConfigurationTests {
     private final Database database = TestDatabase.H2.create();
     private final ApplicationContextRunner host = Hosts.minimal()
-            .withPropertyValues("rankcache.timeout=20s")
             .withBean(DataSource.class, database::dataSource, bean -> bean.setDestroyMethodName(""))
             .withBean(PlatformTransactionManager.class, database::transactionManager);
 

@@ -27,20 +27,20 @@ class WrongSettingTests {
             tasks.retries: 3                           | tasks.retries: There is no such         | max-attempts
             caches.post.local.max-size: 5              | caches.post.local.max-size: There is no | mean local-max-size?
             caches.post.local.ttl: 5s                  | caches.post.local.ttl: There is no      | mean local-ttl?
-            views.post.path: {id: 1}                   | views.post.path: It has "id" under it   | quote text
+            views.post.path: {id: 1}                   | views.post.path.id: There is no such    | quote text
             boards.hot: 7d                             | boards.hot: "7d" stands where a group   | key and a value
-            boards: [hot, cold]                        | boards: It is a list                    | Make each name a key
+            boards: [hot, cold]                        | boards: YAML read a name as 0           | Make each name a key
             caches: {"user:profile": {handler: a}}     | caches: "user:profile" is not a valid   | : user-profile.
-            boards: {hot.posts: {windows: 7d}}         | boards: "hot.posts" is not a valid      | : hot-posts.
+            boards: {hot.posts: {windows: 7d}}         | boards.hot.posts.windows: There is no   | cannot have a dot
             boards: {hotPosts: {windows: 7d}}          | boards: "hotPosts" is not a valid       | : hot-posts.
             boards: {热榜: {windows: 7d}}               | boards: "热榜" is not a valid            | digits and dashes.
             boards: {no: {windows: 7d}}                | boards: YAML read a name                | quotes
-            views.post.boards.Hot: 1                   | views.post.boards: "Hot" is not a valid | : hot.
-            caches.a.exclude: pass#, #_at, secret      | caches.a.exclude: "pass#," has a blank  | in quotes
-            caches.a.exclude: #_at                     | caches.a.exclude: "" has a blank        | in quotes
-            caches.a.exclude: [secret, ""]             | caches.a.exclude: "" has a blank        | in quotes
+            views.post.boards: {hot: 1, 热榜: 2}         | views.post.boards: "2" stands where     | key and a value
+            queries: select 1                          | queries: "select 1" stands where        | key and a value
+            queries: {a.b: select 1, ab: select 2}     | queries.ab: It is spelt in two ways     | Remove one
+            boards.a: {"windows[1]": 7d}               | boards.a.windows[1]: "7d" comes after a gap | 0, 1, 2
             caches.a.prefix: #a:                       | caches.a.prefix: "" is blank            | in quotes
-            caches.a.prefix: "a: "                     | caches.a.prefix: "a: " starts or ends   | Remove the space
+            caches.a.prefix: "a: "                     | caches.a.prefix: "a: " is blank, or has a space | Remove the space
             caches.a.prefix: 12:30                     | caches.a.prefix: YAML read the value as 750 | in quotes
             caches.a.ttl: 3600                         | caches.a.ttl: YAML read the value as 3600 | a unit
             caches.a.preload: off                      | caches.a.preload: YAML read the value as false | none
@@ -58,8 +58,8 @@ class WrongSettingTests {
             boards.hot.roll-up: maybe                  | boards.hot.roll-up: "maybe" is neither  | true or false
             boards.hot.score: max                      | boards.hot.score: "max" is not one of   | sum, highest, lowest
             views.post.boards.hot: 0,5                 | views.post.boards.hot: "0,5" is not a number | 0.5
-            boards.a: {windows: 7d, Windows: [1d]}     | boards.a.windows: It is spelt in two ways | Remove one
-            boards: {a-b: {rebuild: 1h}, ab: {rebuild: 2h}} | boards.a-b.rebuild: It is spelt in two ways | Remove one
+            boards.a: {windows: 7d, Windows: [1d]}     | boards.a.Windows[0]: It is spelt in two ways | Remove one
+            boards: {a-b: {rebuild: 1h}, ab: {rebuild: 2h}} | boards.ab.rebuild: It is spelt in two ways | Remove one
             """)
     void theMessageNamesThePropertyItsValueAndTheFix(String yaml, String problem, String fix) {
         assertThatExceptionOfType(InvalidSettingException.class)
@@ -77,6 +77,7 @@ class WrongSettingTests {
             views.post.once-per=1800     | views.post.once-per: "1800" has no unit
             boards.hot.details=missing   | boards.hot.details: There is no cache named "missing"
             boards.hot.views=missing     | boards.hot.views: There is no counter named "missing"
+            views.post.boards.Hot=1      | views.post.boards.Hot: There is no board named "Hot"
             boards.hot.query=select 1    | boards.hot.data-source: SQL is configured, but
             namespace=a{b}               | namespace: "a{b}"
             max-buffered=0               | max-buffered: 0

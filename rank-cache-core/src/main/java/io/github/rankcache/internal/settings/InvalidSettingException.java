@@ -19,9 +19,18 @@ public final class InvalidSettingException extends IllegalArgumentException {
      * @param fix what to write instead
      */
     public InvalidSettingException(String property, String problem, String fix) {
-        super(property + ": " + problem + "\n" + fix);
-        this.description = property + ": " + problem;
+        this(property + ": " + problem, fix);
+    }
+
+    private InvalidSettingException(String description, String fix) {
+        super(description + "\n" + fix);
+        this.description = description;
         this.fix = fix;
+    }
+
+    /** Returns a copy that also names the file and line, or the variable. */
+    public InvalidSettingException setIn(@Nullable Object origin) {
+        return new InvalidSettingException(description + "\nIt is set in " + origin + ".", fix);
     }
 
     public static Duration requirePositive(String property, Duration value) {

@@ -1,10 +1,12 @@
 package io.github.rankcache.internal.settings;
 
+import cn.hutool.core.text.CharSequenceUtil;
 import io.github.rankcache.internal.support.Text;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -38,10 +40,14 @@ public final class Names<T> {
 
     public static String requireValid(String property, String name) {
         if (!isValid(name)) {
+            String better = CharSequenceUtil.toSymbolCase(name, '-')
+                    .toLowerCase(Locale.ROOT)
+                    .replaceAll("[^a-z0-9]+", "-");
             throw new InvalidSettingException(
                     property,
                     Text.quote(name) + " is not a valid name.",
-                    "Start with a lower-case letter, and use only lower-case letters, digits and dashes.");
+                    "Start with a lower-case letter, and use only lower-case letters, digits and dashes"
+                            + (isValid(better) ? ": " + better + "." : "."));
         }
         return name;
     }

@@ -33,13 +33,7 @@ public record NodeSettings(
                     Text.quote(namespace) + " cannot start a Redis key.",
                     "Set rankcache.namespace or spring.application.name to a name without braces, such as blog.");
         }
-        InvalidSettingException.requirePositive("rankcache.flush-interval", flushInterval);
-        InvalidSettingException.requirePositive("rankcache.timeout", timeout);
-        InvalidSettingException.requirePositive("rankcache.startup-timeout", startupTimeout);
-        InvalidSettingException.requirePositive("rankcache.shutdown-timeout", shutdownTimeout);
-        if (InvalidSettingException.requirePositive("rankcache.lease-time", leaseTime)
-                        .toMillis()
-                < 100) {
+        if (leaseTime.toMillis() < 100) {
             throw new InvalidSettingException(
                     "rankcache.lease-time",
                     leaseTime.toMillis() + "ms is too short to be renewed.",

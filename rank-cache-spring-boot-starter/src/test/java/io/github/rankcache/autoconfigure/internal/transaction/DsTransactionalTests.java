@@ -152,7 +152,6 @@ class DsTransactionalTests {
                         definition -> definition.setRole(BeanDefinition.ROLE_INFRASTRUCTURE))
                 .withBean(Transactions.class)
                 .withPropertyValues(
-                        "rankcache.timeout=30s",
                         "rankcache.boards.entries.windows=all",
                         "rankcache.caches.post.query=select id, title from post");
     }

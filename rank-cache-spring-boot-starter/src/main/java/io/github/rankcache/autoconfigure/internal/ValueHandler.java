@@ -8,9 +8,11 @@ import io.github.rankcache.internal.support.Text;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,28 +22,26 @@ import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
 import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.core.convert.ConversionException;
 import org.springframework.core.convert.ConverterNotFoundException;
 import org.springframework.core.env.PropertyResolver;
-import org.springframework.util.StringUtils;
 
 /**
  * Converts each value that the binder finds, and says how to correct a wrong one. A blank becomes null, as if the
  * property were not set.
  */
-final class StrictValueHandler implements BindHandler {
-
-    private static final String QUOTE = "In YAML, put the whole value in quotes: a # after a space starts a comment.";
+final class ValueHandler implements BindHandler {
 
     private final PropertyResolver placeholders;
 
     /** The property that is being bound, as its record declares it. The elements of a list leave it in place. */
     private ConfigurationPropertyName property = ConfigurationPropertyName.EMPTY;
 
-    private Bindable<?> declared = Bindable.of(Object.class);
+    private Class<?> declared = Object.class;
 
-    StrictValueHandler(PropertyResolver placeholders) {
+    ValueHandler(PropertyResolver placeholders) {
         this.placeholders = placeholders;
     }
 
@@ -53,100 +53,109 @@ final class StrictValueHandler implements BindHandler {
     @Override
     @SuppressWarnings("unchecked") // asking for an Object gives onSuccess the value before any conversion
     public <T> Bindable<T> onStart(ConfigurationPropertyName name, Bindable<T> target, BindContext context) {
-        if (declared.getType().toClass() != List.class || !property.isParentOf(name)) {
-            property = name;
-            declared = target;
-        }
         Class<?> type = target.getType().toClass();
+        if (declared != List.class || !property.isParentOf(name)) {
+            property = name;
+            declared = type;
+        }
         return isGroup(type) || type == List.class ? target : (Bindable<T>) Bindable.of(Object.class);
     }
 
     @Override
     public @Nullable Object onSuccess(
             ConfigurationPropertyName name, Bindable<?> target, BindContext context, Object result) {
-        if (isGroup(target.getType().toClass())) {
+        Class<?> type = target.getType().toClass();
+        if (result instanceof Map<?, ?> entries && type == Map.class) {
+            // A variable or another file spells an entry in its own way, and the binder makes a second one of that.
+            Set<String> seen = new HashSet<>();
+            entries.keySet().removeIf(key -> !seen.add(SettingSources.loose(key)));
+        }
+        if (isGroup(type)) {
             return result;
         }
         ConfigurationProperty found = requireNonNull(context.getConfigurationProperty());
         try {
-            if (target.getType().toClass() != List.class) {
+            if (type != List.class) {
                 return read(found.getValue());
             }
-            // One comma string, or elements that have each been read and may hold commas themselves.
-            Object text = name.equals(found.getName())
-                    ? read(found.getValue())
-                    : StringUtils.collectionToCommaDelimitedString((List<?>) result);
-            List<String> elements = split(String.valueOf(text))
-                    .filter(element -> !element.isEmpty())
-                    .toList();
-            return elements.isEmpty() ? null : elements;
+            // Elements that have each been read and may hold commas themselves, or one comma string.
+            return elements(
+                    found.getName().isLastElementIndexed() ? (List<?>) result : List.of(text(found.getValue())));
         } catch (InvalidSettingException e) {
-            String problem = e.description().substring(property.toString().length() + 2);
-            throw invalid(problem + "\nIt is set in " + found.getOrigin() + ".", e.fix());
+            throw e.setIn(found.getOrigin());
         }
     }
 
-    /** Creates an entry that has a name and no properties, which Spring Boot 3 takes for a wrong value. */
+    /** Spring Boot 3 fails on a group that has a name and nothing under it. */
     @Override
-    public Object onFailure(ConfigurationPropertyName name, Bindable<?> target, BindContext context, Exception error)
-            throws Exception {
-        if (error instanceof ConverterNotFoundException
-                && target.getType().toClass().isRecord()) {
-            return new Binder(List.of()).bindOrCreate(name, target, null);
+    public @Nullable Object onFailure(
+            ConfigurationPropertyName name, Bindable<?> target, BindContext context, Exception error) throws Exception {
+        Class<?> type = target.getType().toClass();
+        if (!(error instanceof ConverterNotFoundException && isGroup(type))) {
+            throw error;
         }
-        throw error;
+        boolean blank = context.getBinder()
+                .bind(name, Bindable.of(String.class))
+                .orElseGet(() -> "")
+                .isBlank();
+        return type.isRecord() && blank ? new Binder(List.of()).bindOrCreate(name, target, null) : null;
+    }
+
+    private @Nullable List<String> elements(List<?> texts) {
+        // A blank exclusion is what YAML leaves of an unquoted #, so it is kept for the cache to refuse.
+        List<String> elements = texts.stream()
+                .flatMap(text -> Stream.of(text.toString().split(",", -1)))
+                .map(String::strip)
+                .filter(element -> !element.isEmpty() || is("exclude"))
+                .toList();
+        return elements.isEmpty() ? null : elements;
     }
 
     private @Nullable Object read(Object value) {
-        Class<?> type = declared.getType().toClass();
-        if ((type == String.class || type == List.class) && !(value instanceof CharSequence)) {
+        String text = text(value);
+        if (declared == List.class) {
+            return text;
+        }
+        if (is("prefix") || is("separator")) {
+            return partOfKey(text);
+        }
+        if (text.isBlank()) {
+            return null;
+        }
+        if (declared == Duration.class) {
+            return Schedule.duration(property.toString(), text.strip());
+        }
+        return declared == ZoneId.class ? zone(text.strip(), value) : convert(text.strip(), declared);
+    }
+
+    /** Tells whether this is the property of a cache that has this name. */
+    private boolean is(String cacheProperty) {
+        return property.getElement(1, Form.UNIFORM).equals("caches")
+                && property.getLastElement(Form.UNIFORM).equals(cacheProperty);
+    }
+
+    private String text(Object value) {
+        if ((declared == String.class || declared == List.class) && !(value instanceof CharSequence)) {
             // What was typed is lost: 12:30 arrives as 750, 010 as 8, and off as false.
             throw invalid(
                     "YAML read the value as " + value + ", which is not text.",
                     "Give a duration a unit (30m), write none for no value, and put any other text in quotes.");
         }
-        String text = resolvePlaceholders(value.toString());
-        Literal literal = declared.getAnnotation(Literal.class);
-        if (type == List.class) {
-            if (literal != null && split(text).anyMatch(String::isEmpty)) {
-                throw invalid(Text.quote(text) + " has a blank element.", QUOTE);
-            }
-            return text;
-        }
-        if (literal != null) {
-            return literal(text, literal);
-        }
-        if (text.isBlank()) {
-            return null;
-        }
-        if (type == Duration.class) {
-            return Schedule.duration(property.toString(), text.strip());
-        }
-        return type == ZoneId.class ? zone(text.strip(), value) : convert(text.strip(), type);
-    }
-
-    private static Stream<String> split(String text) {
-        return Stream.of(text.split(",", -1)).map(String::strip);
-    }
-
-    private String resolvePlaceholders(String text) {
         try {
-            return placeholders.resolveRequiredPlaceholders(text);
+            return placeholders.resolveRequiredPlaceholders(value.toString());
         } catch (IllegalArgumentException e) {
             throw invalid(
-                    Text.quote(text) + " has a placeholder without a value.",
+                    Text.quote(value) + " has a placeholder without a value.",
                     "Define it, or give it a default: ${NAME:default}.");
         }
     }
 
-    private String literal(String text, Literal literal) {
-        if (text.isBlank() && !literal.mayBeEmpty()) {
-            throw invalid(Text.quote(text) + " is blank.", "Give it a value or remove it. " + QUOTE);
-        }
-        if (!text.isBlank() && !text.equals(text.strip())) {
+    /** Every character counts here, so a blank does not mean the default. */
+    private String partOfKey(String text) {
+        if (text.isBlank() ? is("prefix") : !text.equals(text.strip())) {
             throw invalid(
-                    Text.quote(text) + " starts or ends with a space, which would go into every key.",
-                    "Remove the space.");
+                    Text.quote(text) + " is blank, or has a space at one end that would go into every key.",
+                    "Remove the space. In YAML, put the value in quotes: a # after a space starts a comment.");
         }
         return text;
     }
