@@ -45,7 +45,6 @@ final class BoardWork {
                         Stream.of(
                                 Work.buffered("add", "`add` to a `7d` board", bench -> ours(bench, false)),
                                 addFlush,
-                                addFlush.crowded(),
                                 addFlush.at(2)),
                         Stream.of(Work.waiting("top", "`top(10)` with `details`", BoardWork::top)),
                         Work.waiting("zincrby", "`RedisTemplate` ZINCRBY", BoardWork::increment)
@@ -53,7 +52,6 @@ final class BoardWork {
                                 .alsoAt(2, 20),
                         Stream.of(
                                 script,
-                                script.crowded(),
                                 script.at(2),
                                 Work.waiting(
                                                 "union",

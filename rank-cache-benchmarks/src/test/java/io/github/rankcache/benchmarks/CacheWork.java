@@ -11,7 +11,6 @@ import com.alicp.jetcache.support.DecoderMap;
 import com.alicp.jetcache.support.Fastjson2KeyConvertor;
 import com.alicp.jetcache.support.Fastjson2ValueDecoder;
 import com.alicp.jetcache.support.Fastjson2ValueEncoder;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.github.rankcache.cache.PreloadHandler;
 import io.github.rankcache.cache.PreloadRegistry;
 import io.github.rankcache.cache.PreloadedCache;
@@ -40,24 +39,19 @@ final class CacheWork {
     static Stream<Work> all() {
         return Stream.of(
                         Work.waiting("get", "`get` from Redis", bench -> ours(bench, false))
-                                .alsoCrowded(),
+                                .alsoAt(),
                         Work.waiting("get-spring", "`RedisCacheManager`", CacheWork::spring)
                                 .in(Work.TEMPLATE)
-                                .alsoCrowded(),
+                                .alsoAt(),
                         Work.waiting("get-jetcache", "JetCache", bench -> jetCache(remote(bench)))
                                 .in(Work.JETCACHE)
-                                .alsoCrowded(),
+                                .alsoAt(),
                         Stream.of(
                                 Work.buffered("local", "`get` with `local`, as a record", bench -> ours(bench, true)),
                                 Work.buffered("local-redisson", "Redisson local cached map", CacheWork::redisson)
                                         .in(Work.REDISSON),
                                 Work.buffered("local-jetcache", "JetCache with two levels", CacheWork::twoLevels)
-                                        .in(Work.JETCACHE),
-                                Work.buffered(
-                                                "local-caffeine",
-                                                "Bare Caffeine, without Redis or expiry",
-                                                bench -> caffeine())
-                                        .in("Caffeine")))
+                                        .in(Work.JETCACHE)))
                 .flatMap(works -> works);
     }
 
@@ -137,11 +131,5 @@ final class CacheWork {
                         .codec(new TypedJsonJackson3Codec(Long.class, Post.class)));
         Post.first(Work.IDS).forEach(post -> map.fastPut(post.id(), post));
         return posts(id -> map.get(Work.ID[id]));
-    }
-
-    private static Work.Job caffeine() {
-        var cache = Caffeine.newBuilder().maximumSize(LOCAL_SIZE).<Long, Post>build();
-        Post.first(Work.IDS).forEach(post -> cache.put(post.id(), post));
-        return posts(id -> cache.getIfPresent(Work.ID[id]));
     }
 }

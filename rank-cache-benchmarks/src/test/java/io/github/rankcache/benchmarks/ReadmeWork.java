@@ -8,6 +8,7 @@ import io.github.rankcache.view.ViewCounter;
 import io.github.rankcache.view.Views;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -34,12 +35,20 @@ final class ReadmeWork {
                                         "The same transaction with an empty callback, and no `add`",
                                         bench -> emptyTransaction())
                                 .alsoAt(),
-                        Work.waiting("top-views", "`top(10)` with `details` and `views`", bench -> top(bench, false))
+                        Work.waiting(
+                                        "top-views",
+                                        "`top(10)` with `details` and `views`",
+                                        bench -> top(bench, false, false))
                                 .alsoAt(2, 20),
+                        Work.waiting(
+                                        "top-viewed",
+                                        "The same, with a view of a listed post before every tenth call",
+                                        bench -> top(bench, false, true))
+                                .alsoAt(2),
                         Work.buffered(
                                         "top-local",
                                         "`top(10)` with `details`, `views` and `local-ttl: 1s`",
-                                        bench -> top(bench, true))
+                                        bench -> top(bench, true, false))
                                 .alsoAt(2))
                 .flatMap(works -> works);
     }
@@ -98,7 +107,7 @@ final class ReadmeWork {
                 commits::sum);
     }
 
-    private static Work.Job top(Bench bench, boolean local) {
+    private static Work.Job top(Bench bench, boolean local, boolean viewed) {
         ConfigurableApplicationContext host = new Blog(bench)
                 .start(Blog.README, local ? new String[] {"rankcache.boards.hot-posts.local-ttl=1s"} : new String[0]);
         RankService ranks = host.getBean(RankService.class);
@@ -118,7 +127,12 @@ final class ReadmeWork {
                     .as("Redis commands for 1,000 reads with local-ttl")
                     .isLessThan(500);
         }
-        return BoardWork.titles(() ->
-                top.get().stream().map(entry -> entry.details().get("title")).toList());
+        return BoardWork.titles(() -> {
+            int draw = viewed ? ThreadLocalRandom.current().nextInt(100) : 100;
+            if (draw < 10) {
+                views.record(Work.ID[Work.IDS - 1 - draw], ViewWork.newVisitor());
+            }
+            return top.get().stream().map(entry -> entry.details().get("title")).toList();
+        });
     }
 }

@@ -35,7 +35,7 @@ final class ViewWork {
         return Stream.of(
                         Stream.of(Work.buffered("record", "`record`", bench -> ours(bench, Views::record))),
                         Work.waiting("record-count", "`record`, then `count`", ViewWork::recordThenCount)
-                                .alsoCrowded(2, 20),
+                                .alsoAt(2),
                         // New visitors cannot be merged, so more of them in a round would only fill the buffer.
                         Work.buffered(
                                         "record-visitor",
@@ -45,7 +45,7 @@ final class ViewWork {
                                 .alsoAt(2),
                         Work.waiting("incr", "`RedisTemplate` INCR", ViewWork::increment)
                                 .in(Work.TEMPLATE)
-                                .alsoCrowded(2, 20),
+                                .alsoAt(2),
                         Work.waiting("setnx-incr", "SET NX, then INCR", ViewWork::markThenIncrement)
                                 .in(Work.TEMPLATE)
                                 .alsoAt(2),

@@ -40,7 +40,6 @@ record Work(
     static final String JETCACHE = "JetCache";
 
     static final int THREADS = 16;
-    static final int MANY_THREADS = 128;
     static final int IDS = 10_000;
 
     /** Boxed ahead, as an application's ids are. */
@@ -86,31 +85,13 @@ record Work(
                 name + "@" + millis + "ms", label, jvm, waits, threads, millis, callsPerThread, unitsPerCall, setUp);
     }
 
-    Work crowded() {
-        return new Work(
-                name + "-128",
-                label + ", 128 threads",
-                jvm,
-                waits,
-                MANY_THREADS,
-                delayMillis,
-                callsPerThread,
-                unitsPerCall,
-                setUp);
-    }
-
     Stream<Work> alsoAt(int... millis) {
         return Stream.concat(Stream.of(this), IntStream.of(millis).mapToObj(this::at));
     }
 
-    /** Returns this work, and the same on many threads: on loopback, and with these delays. */
-    Stream<Work> alsoCrowded(int... millis) {
-        return Stream.concat(Stream.of(this), crowded().alsoAt(millis));
-    }
-
     /** Returns the longest warm-up. A variant follows its plain form, whose code is compiled by then. */
     int warmUpSeconds() {
-        return delayMillis >= 20 ? 2 : delayMillis > 0 ? 4 : threads == MANY_THREADS ? 8 : 12;
+        return delayMillis >= 20 ? 2 : delayMillis > 0 ? 4 : 12;
     }
 
     Measurement measurement() {

@@ -68,16 +68,6 @@ final class QueueStore implements Sink<TaskChange> {
     }
 
     @Override
-    public boolean allowsOverlap(TaskChange first) {
-        return true;
-    }
-
-    @Override
-    public void merge(TaskChange earlier, TaskChange later) {
-        throw new UnsupportedOperationException("Changes to tasks are appended in order");
-    }
-
-    @Override
     public Predicate<TaskChange> newBatchLimit() {
         AtomicInteger size = new AtomicInteger();
         return change -> size.addAndGet(CHANGE_SIZE + change.text().length()) < BATCH_SIZE;
@@ -87,7 +77,7 @@ final class QueueStore implements Sink<TaskChange> {
     public CompletableFuture<?> send(Batch<TaskChange> batch) {
         List<TaskChange> changes = batch.entries();
         Command command =
-                keys.command(CHANGE).arg(batch.writer()).arg(batch.ticket()).arg(settings.maxDead());
+                keys.command(CHANGE).arg(batch.writer()).arg(batch.sequence()).arg(settings.maxDead());
         for (TaskChange change : changes) {
             command.arg(change.kind().name())
                     .arg(change.id())

@@ -129,7 +129,7 @@ final class QueueWriter {
     }
 
     private void requireRoom() {
-        if (!buffer.awaitRoom()) {
+        if (!writer.awaitRoom()) {
             throw buffer.full("Could not write to queue " + name);
         }
     }

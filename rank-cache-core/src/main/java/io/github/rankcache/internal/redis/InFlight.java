@@ -9,21 +9,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/**
- * The commands that wait for a reply. It times them out, since the driver's own timeout belongs to the host, and
- * measures the round trip.
- */
+/** The commands that wait for a reply. It times them out, since the driver's own timeout belongs to the host. */
 final class InFlight {
-    private static final long PERIOD_NANOS = Duration.ofMillis(500).toNanos();
-
     private final Duration timeout;
     private final Duration checkInterval;
     private final Timer timer;
     private final Set<Sent> commands = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean checkScheduled = new AtomicBoolean();
-    private volatile long roundTripNanos;
-    private long periodStart;
-    private long quickestInPeriod;
 
     private record Sent(CompletableFuture<Reply> reply, long nanoTime) {}
 
@@ -38,41 +30,13 @@ final class InFlight {
         CompletableFuture<Reply> reply = new CompletableFuture<>();
         Sent sent = new Sent(reply, System.nanoTime());
         commands.add(sent);
-        Futures.whenDone(
-                reply,
-                value -> {
-                    commands.remove(sent);
-                    measured(sent.nanoTime());
-                },
-                failure -> commands.remove(sent));
+        Futures.whenDone(reply, value -> commands.remove(sent), failure -> commands.remove(sent));
         scheduleCheck();
         return reply;
     }
 
-    int size() {
-        return commands.size();
-    }
-
-    /** Returns the time that the quickest recent command took, or 0 before the first reply. */
-    long roundTripNanos() {
-        return roundTripNanos;
-    }
-
     void failAll(Throwable failure) {
         commands.forEach(sent -> sent.reply().completeExceptionally(failure));
-    }
-
-    /** Takes the quickest, so that neither a slow script nor a busy processor is taken for a slow network. */
-    private synchronized void measured(long sentNanos) {
-        long now = System.nanoTime();
-        long took = now - sentNanos;
-        if (roundTripNanos == 0 || now - periodStart > PERIOD_NANOS) {
-            roundTripNanos = roundTripNanos == 0 ? took : quickestInPeriod;
-            periodStart = now;
-            quickestInPeriod = took;
-        }
-        quickestInPeriod = Math.min(quickestInPeriod, took);
-        roundTripNanos = Math.min(roundTripNanos, took);
     }
 
     /** One periodic check serves all commands. A timer task for each would wake the timer thread on every call. */

@@ -141,9 +141,8 @@ public final class Redis {
         return server.isSingleServer();
     }
 
-    /** Returns a pacer for one sender of batches. It calls {@code sendNext} when a batch that had to wait may leave. */
-    public Pacer newPacer(Runnable sendNext) {
-        return new Pacer(transport.keepsOrder(), inFlight, timer, sendNext);
+    Timer timer() {
+        return timer;
     }
 
     /** For subscriptions, which need a connection of their own. */

@@ -14,9 +14,6 @@ public enum RedisError {
     /** The script has to be sent with its source. */
     UNKNOWN_SCRIPT("^NOSCRIPT\\b"),
 
-    /** The replay guard has not yet seen the batch before this one. */
-    OUT_OF_ORDER("^ERR .*\\bOUTOFORDER\\b"),
-
     /** The server is a replica. */
     READ_ONLY("(^|^ERR .* -)READONLY\\b"),
 

@@ -30,9 +30,6 @@ public interface Transport {
     /** Gives back any connection that it holds. The next command takes a new one. */
     default void release() {}
 
-    /** Tells whether commands that are sent one after the other normally reach Redis in that order. */
-    boolean keepsOrder();
-
     /** Tells whether the driver is known to be set up for one primary, and not for a Cluster. */
     boolean hasOneEndpoint();
 

@@ -11,8 +11,9 @@ import org.apache.commons.logging.LogFactory;
 final class Backlog {
     private static final Log log = LogFactory.getLog(Backlog.class);
 
-    private final Room room;
+    private final BufferQuota quota;
     private final List<BatchWriter<?>> writers;
+    private final Duration flushInterval;
     private final Duration tolerated;
 
     // Used by the timer thread only.
@@ -28,14 +29,19 @@ final class Backlog {
         LOSING
     }
 
-    Backlog(Room room, List<BatchWriter<?>> writers, Duration tolerated) {
-        this.room = room;
+    Backlog(BufferQuota quota, List<BatchWriter<?>> writers, Duration flushInterval, Duration tolerated) {
+        this.quota = quota;
         this.writers = writers;
+        this.flushInterval = flushInterval;
         this.tolerated = tolerated;
     }
 
+    /** Returns how long the oldest entry has been due. */
     Duration delay() {
-        return writers.stream().map(BatchWriter::delay).max(Duration::compareTo).orElse(Duration.ZERO);
+        return writers.stream()
+                .map(BatchWriter::oldest)
+                .reduce(flushInterval, (a, b) -> a.compareTo(b) > 0 ? a : b)
+                .minus(flushInterval);
     }
 
     Optional<String> problem() {
@@ -50,7 +56,7 @@ final class Backlog {
      * @param away whether Redis is away, which has its own line
      */
     void logChange(boolean away) {
-        long lost = room.lost();
+        long lost = quota.lost();
         Level level = lost > lostBefore ? Level.LOSING : level();
         lostBefore = lost;
         boolean explained = away || writers.stream().anyMatch(BatchWriter::isFailing);
@@ -74,10 +80,10 @@ final class Backlog {
     }
 
     private Level level() {
-        if (!room.admits(Priority.WRITE)) {
-            return room.admitsCommitted() ? Level.FULL : Level.LOSING;
+        if (!quota.admits(Priority.WRITE)) {
+            return quota.admitsCommitted() ? Level.FULL : Level.LOSING;
         }
-        if (!room.admits(Priority.VIEW)) {
+        if (!quota.admits(Priority.VIEW)) {
             return Level.DROPPING_VIEWS;
         }
         return isLate() ? Level.LATE : Level.NONE;
@@ -88,7 +94,7 @@ final class Backlog {
     }
 
     private String describe(Level level) {
-        String size = room.entries() + " unsent entries";
+        String size = quota.entries() + " unsent entries";
         return switch (level) {
             case LOSING -> "overfull, with " + size + ": writes of committed transactions are lost";
             case FULL -> "full, with " + size + ": views are dropped and adds refused";

@@ -5,7 +5,6 @@ import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.concurrent.Timer;
 import io.github.rankcache.internal.monitor.Activity;
-import io.github.rankcache.internal.monitor.FailureLog;
 import io.github.rankcache.internal.monitor.Metric;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.settings.NodeSettings;
@@ -15,7 +14,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -30,7 +28,7 @@ public final class WriteBuffer {
     private final Redis redis;
     private final Clock clock;
     private final Timer timer;
-    private final Room room;
+    private final BufferQuota quota;
     private final Backlog backlog;
     private final List<BatchWriter<?>> writers = new CopyOnWriteArrayList<>();
     private final AtomicBoolean ticking = new AtomicBoolean();
@@ -44,55 +42,44 @@ public final class WriteBuffer {
         this.redis = redis;
         this.clock = clock;
         this.timer = timer;
-        this.room = new Room(settings.maxBuffered(), maxBytes, this::keepTicking);
-        this.backlog = new Backlog(room, writers, settings.timeout().multipliedBy(2));
+        this.quota = new BufferQuota(settings.maxBuffered(), maxBytes, this::keepTicking);
+        this.backlog = new Backlog(
+                quota, writers, settings.flushInterval(), settings.timeout().multipliedBy(2));
     }
 
     /** Creates a writer. {@code work} names it as the start of a sentence: "Writing to board hot-posts". */
     public <E> BatchWriter<E> writer(String work, Sink<E> sink) {
-        return writer(work, sink, new Activity(clock));
+        return writer(sink, new FlushStatus(work, new Activity(clock)));
     }
 
-    /** Creates a writer that records its batches in the given activity. */
-    public <E> BatchWriter<E> writer(String work, Sink<E> sink, Activity flushes) {
-        BatchWriter<E> writer = new BatchWriter<>(
-                sink, new BatchWriter.Shared(room, redis, timer, this::sendAll), flushes, new FailureLog(work));
+    /** Creates a writer that may share its status with others. */
+    public <E> BatchWriter<E> writer(Sink<E> sink, FlushStatus status) {
+        BatchWriter<E> writer =
+                new BatchWriter<>(sink, new BatchWriter.Shared(quota, redis, timer, this::sendAll), status);
         writers.add(writer);
         return writer;
     }
 
     /** Returns the number of entries that Redis has not acknowledged. */
     public long size() {
-        return room.entries();
+        return quota.entries();
     }
 
     /** Tells whether there is no room for another write. */
     public boolean isFull() {
-        return !room.admits(Priority.WRITE);
+        return !quota.admits(Priority.WRITE);
     }
 
     /** Tells whether the entries fill the buffer's share of the heap. */
     public boolean isOutOfMemory() {
-        return room.bytes() >= room.maxBytes();
-    }
-
-    /** Waits until there is room for a write: for at most the timeout, and not at all while Redis is away. */
-    public boolean awaitRoom() {
-        if (!isFull()) {
-            return true;
-        }
-        BooleanSupplier send = () -> {
-            sendAll();
-            return !redis.isAway();
-        };
-        return room.await(() -> !isFull(), send, redis.deadline());
+        return quota.bytes() >= quota.maxBytes();
     }
 
     /** Returns the failure for a write that found no room. {@code what} starts its message: "Could not write to x". */
     public BufferFullException full(String what) {
-        String limit = room.entries() >= settings.maxBuffered()
+        String limit = quota.entries() >= settings.maxBuffered()
                 ? "rankcache.max-buffered (" + settings.maxBuffered() + ")"
-                : "the buffer's share of the heap (" + (room.maxBytes() >> 20)
+                : "the buffer's share of the heap (" + (quota.maxBytes() >> 20)
                         + " MB) before rankcache.max-buffered is reached";
         return new BufferFullException(what + ": " + size() + " writes are waiting for Redis, which fills " + limit);
     }
@@ -104,17 +91,19 @@ public final class WriteBuffer {
 
     public List<Metric> metrics() {
         return List.of(
-                Metric.gauge("buffer.size", "Unsent entries in memory", room::entries),
-                Metric.gauge("buffer.bytes", "Estimated heap that the unsent entries take", room::bytes),
+                Metric.gauge("buffer.size", "Unsent entries in memory", quota::entries),
+                Metric.gauge("buffer.bytes", "Estimated heap that the unsent entries take", quota::bytes),
                 Metric.seconds(
                         "buffer.delay",
                         "How long the oldest unsent entry has been due",
                         () -> backlog.delay().toMillis() / 1000.0),
-                Metric.counter("buffer.lost", "Committed writes for which there was no memory left", room::lost));
+                Metric.counter("buffer.lost", "Committed writes for which there was no memory left", quota::lost));
     }
 
     private void sendAll() {
-        writers.forEach(BatchWriter::sendSoon);
+        if (!redis.isAway()) {
+            writers.forEach(BatchWriter::beginFlush);
+        }
     }
 
     /** The timer runs only while something is buffered, so an idle application has no thread of ours waking up. */

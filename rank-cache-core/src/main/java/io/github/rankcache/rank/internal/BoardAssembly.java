@@ -72,8 +72,8 @@ final class BoardAssembly {
         Upkeep upkeep =
                 new Upkeep(name, node.jobs(), clock, layouts, roller, new Sweeper(redis, layouts, keys, roller));
         MergePeriods periods = new MergePeriods(settleTime);
-        BoardWriter writer = new BoardWriter(
-                name, node.buffer(), new BoardSink(redis, clock, layouts, keys, periods), periods, layouts);
+        BoardWriter writer =
+                new BoardWriter(name, node.buffer(), new BoardSink(redis, clock, layouts, keys, periods), periods);
         CatchUps catchUps = new CatchUps(name, node.jobs(), clock, layouts, roller);
         WindowReader windows = new WindowReader(name, redis, clock, layouts, keys, catchUps, upkeep);
         DetailsJoin details = new DetailsJoin(definition);

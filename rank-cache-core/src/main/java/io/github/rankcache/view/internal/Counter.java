@@ -12,6 +12,7 @@ import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.job.StateWatcher;
 import io.github.rankcache.internal.monitor.Monitored;
 import io.github.rankcache.internal.redis.Redis;
+import io.github.rankcache.internal.redis.SharedReads;
 import io.github.rankcache.internal.settings.NodeSettings;
 import io.github.rankcache.internal.support.Ids;
 import io.github.rankcache.view.Views;
@@ -24,14 +25,14 @@ import io.github.rankcache.view.internal.layout.CounterKeys;
 import io.github.rankcache.view.internal.layout.Shards;
 import io.github.rankcache.view.internal.metrics.CounterMetrics;
 import io.github.rankcache.view.internal.read.CountReader;
+import io.github.rankcache.view.internal.read.CountReader.Sent;
 import io.github.rankcache.view.internal.read.TotalLoader;
 import io.github.rankcache.view.internal.source.CountStore;
 import io.github.rankcache.view.internal.source.Ledger;
 import io.github.rankcache.view.internal.sync.SyncJob;
 import io.github.rankcache.view.internal.write.CounterWriter;
-import io.github.rankcache.view.internal.write.CounterWriter.Sent;
-import io.github.rankcache.view.internal.write.ViewRecorder;
 import io.github.rankcache.view.internal.write.ViewSink;
+import io.github.rankcache.view.internal.write.VisitorMarks;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.Collection;
@@ -65,7 +66,6 @@ final class Counter implements Views {
     private final @Nullable SyncJob syncJob;
     private final BoardFeed feed;
     private final CounterWriter writer;
-    private final ViewRecorder recorder;
     private final CountReader reader;
     private final Monitored monitor;
 
@@ -82,14 +82,12 @@ final class Counter implements Views {
         this.feed = new BoardFeed(definition, store, points, metrics, node.jobs(), node.clock(), feedHeap);
         Supplier<CompletableFuture<Long>> lastClaimTime =
                 lastClaimTime(node, storage == null ? null : storage.ledger());
+        VisitorMarks marks = new VisitorMarks(definition.oncePer(), settings);
         this.writer = new CounterWriter(
-                name,
-                new ViewSink(definition, settings, keys, lastClaimTime, feed, metrics, redis),
-                metrics,
-                redis,
-                node.buffer());
-        this.recorder =
-                new ViewRecorder(definition, keys, writer, metrics, this::canonical, node.clock(), settings.zone());
+                new ViewSink(definition, keys, marks, lastClaimTime, feed, metrics, redis),
+                node.buffer(),
+                node.clock(),
+                settings.zone());
         this.monitor = new CounterMonitor(
                 definition,
                 settings.leaseTime(),
@@ -98,12 +96,14 @@ final class Counter implements Views {
                 () -> metrics.noteBacklog(shards.status(keys.shards())));
         if (storage == null) {
             this.syncJob = null;
-            this.reader = new CountReader(writer, null);
+            this.reader = new CountReader(keys, writer, redis, null);
         } else {
             this.syncJob =
                     new SyncJob(definition, keys, storage.sync(), metrics, node.jobs(), feed::checkNotFoundLater);
             this.reader = new CountReader(
+                    keys,
                     writer,
+                    redis,
                     new TotalLoader(
                             name, keys, shards, storage.store(), syncJob::reconcileSoon, metrics, redis, node.jobs()));
         }
@@ -111,27 +111,33 @@ final class Counter implements Views {
 
     /** Reads the ledger in the background. If SQL does not answer, any batch may have been synced. */
     private static Supplier<CompletableFuture<Long>> lastClaimTime(Node node, @Nullable Ledger ledger) {
-        return () -> ledger == null
-                ? CompletableFuture.completedFuture(0L)
-                : node.jobs()
+        if (ledger == null) {
+            return () -> CompletableFuture.completedFuture(0L);
+        }
+        SharedReads<Boolean, Long> ofAllShards = new SharedReads<>(
+                node.redis(),
+                1,
+                asked -> node.jobs()
                         .submit(ledger::lastClaimTime)
                         .completeOnTimeout(
                                 Long.MAX_VALUE, node.settings().timeout().toNanos() / 2, TimeUnit.NANOSECONDS)
-                        .exceptionally(failure -> Long.MAX_VALUE);
+                        .exceptionally(failure -> Long.MAX_VALUE)
+                        .thenApply(List::of));
+        return () -> ofAllShards.ask(true);
     }
 
     @Override
     public void record(Object id) {
-        recorder.record(id, null, true);
+        writer.record(canonical(id), null, true);
     }
 
     @Override
     public void record(Object id, @Nullable String visitor) {
-        recorder.record(id, visitor, true);
+        writer.record(canonical(id), visitor, true);
     }
 
     void recordWithoutWaiting(Object id, @Nullable String visitor) {
-        recorder.record(id, visitor, false);
+        writer.record(canonical(id), visitor, false);
     }
 
     /** Returns the store's spelling of an id, or null if no row can have it. */

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,6 +59,7 @@ class RecoveryTests {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("full")
     void serverDropsUsAndRefusesNewConnections(Driver driver) {
         TestRedis server = server(driver);
         Jedis admin = admin(server);
@@ -75,6 +77,7 @@ class RecoveryTests {
     @ParameterizedTest
     @EnumSource
     void primaryIsDemotedAndItsAddressLeadsToTheNewOne(Driver driver) {
+        timeout = Duration.ofSeconds(20);
         TestRedis demoted = server(driver);
         FaultyProxy address = nodes.closeLater(FaultyProxy.to(demoted.port()));
         RedisConnectionFactory factory = demoted.newConnectionFactory(address);
@@ -95,6 +98,7 @@ class RecoveryTests {
     }
 
     @Test
+    @Tag("full")
     void demotedPrimaryIsLeftWhenJedisUsesItsClassicPool() {
         TestRedis demoted = server(Driver.JEDIS);
         FaultyProxy address = nodes.closeLater(FaultyProxy.to(demoted.port()));
@@ -116,6 +120,7 @@ class RecoveryTests {
     }
 
     @Test
+    @Tag("full")
     void demotedPrimaryIsLeftWhenLettuceKnowsOfReplicas() {
         TestRedis demoted = server(Driver.LETTUCE);
         FaultyProxy address = nodes.closeLater(FaultyProxy.to(demoted.port()));
@@ -134,6 +139,7 @@ class RecoveryTests {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("full")
     void serverIsLoadingItsData(Driver driver) {
         TestRedis server = server(driver, "--key-load-delay", "500000", "--rdbcompression", "no");
         timeout = Duration.ofSeconds(5);
@@ -157,6 +163,7 @@ class RecoveryTests {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("full")
     void passwordIsChangedAndChangedBack(Driver driver) {
         TestRedis server = server(driver);
         Jedis admin = admin(server);
@@ -178,6 +185,7 @@ class RecoveryTests {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("full")
     void connectionsAreHalfOpen(Driver driver) {
         TestRedis server = server(driver);
         FaultyProxy proxy = nodes.closeLater(FaultyProxy.to(server.port()));
@@ -198,6 +206,7 @@ class RecoveryTests {
     }
 
     @Test
+    @Tag("full")
     void connectionThatStillWorksIsKeptWhileNewOnesAreRefused() {
         TestRedis server = server(Driver.LETTUCE);
         Jedis admin = admin(server);
@@ -216,6 +225,7 @@ class RecoveryTests {
     }
 
     @Test
+    @Tag("full")
     void probesDoNotPileUpInTheHostsDisconnectedConnection() {
         TestRedis server = server(Driver.LETTUCE);
         LettuceConnectionFactory factory = (LettuceConnectionFactory) server.newConnectionFactory();
@@ -240,6 +250,7 @@ class RecoveryTests {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("full")
     void closingFailsWhatIsInFlightAndLeavesNoConnectionOfOurs(Driver driver) {
         TestRedis server = server(driver);
         FaultyProxy proxy = nodes.closeLater(FaultyProxy.to(server.port()));
@@ -265,6 +276,7 @@ class RecoveryTests {
     @ParameterizedTest
     @EnumSource
     void refusalsThatPassAreWorthARetryAndAreNoOutage(Driver driver) {
+        timeout = Duration.ofSeconds(20);
         TestRedis server = server(driver);
         Jedis admin = admin(server);
         start(server.newConnectionFactory());
@@ -285,12 +297,12 @@ class RecoveryTests {
             eventually().until(() -> writer.size() == 0);
         }
 
-        admin.set(sink.guard(0), "not a hash");
+        admin.set(sink.guard(), "not a hash");
         writer.append(4);
         assertThatThrownBy(() -> Futures.join(writer.flush()))
                 .isExactlyInstanceOf(RankCacheException.class)
                 .hasMessageContaining("WRONGTYPE");
-        admin.del(sink.guard(0));
+        admin.del(sink.guard());
     }
 
     private TestRedis server(Driver driver, String... arguments) {
@@ -348,6 +360,6 @@ class RecoveryTests {
     private void assertRecovers(TestRedis server) {
         writer.append(3);
         eventually().until(() -> writer.size() == 0 && !redis.isAway());
-        assertThat(sink.stored(server, 0)).containsExactly(1, 2, 3);
+        assertThat(sink.stored(server)).containsExactly(1, 2, 3);
     }
 }

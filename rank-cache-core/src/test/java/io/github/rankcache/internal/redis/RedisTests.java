@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.Node;
+import io.github.rankcache.internal.TestNodes;
 import io.github.rankcache.internal.settings.NodeSettings;
 import io.github.rankcache.testing.LogCapture;
 import io.github.rankcache.testing.TestRedis;
@@ -15,13 +16,19 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.transaction.support.TransactionOperations;
 
 class RedisTests {
     private static final Command READ = Command.mget(List.of("key"));
 
+    @RegisterExtension
+    final TestNodes nodes = new TestNodes();
+
     @Test
+    @Tag("full")
     void aFrozenServerCostsOneTimeoutAndOneLineEachWay() {
         try (TestRedis server = TestRedis.start();
                 LogCapture log = LogCapture.start()) {
@@ -49,7 +56,7 @@ class RedisTests {
     }
 
     @Test
-    void equalQuestionsShareATripButNeverOneThatHasLeft() {
+    void equalRequestsShareATripButNeverOneThatHasLeft() {
         List<List<String>> trips = new CopyOnWriteArrayList<>();
         CompletableFuture<Void> firstReply = new CompletableFuture<>();
         SharedReads<String, String> reads = new SharedReads<>(10, questions -> {
@@ -63,5 +70,20 @@ class RedisTests {
         firstReply.complete(null);
         assertThat(answers).extracting(CompletableFuture::join).containsExactly("a1", "a2", "b2", "a2");
         assertThat(trips).containsExactly(List.of("a"), List.of("a", "b"));
+    }
+
+    @Test
+    void aReadDoesNotWaitForTheReplyToASlowTrip() {
+        Node node = nodes.start(
+                NodeSettings.builder(TestRedis.namespace()), TestRedis.shared().connectionFactory());
+        List<List<String>> trips = new CopyOnWriteArrayList<>();
+        SharedReads<String, String> reads = new SharedReads<>(node.redis(), 10, requests -> {
+            trips.add(requests);
+            return new CompletableFuture<>();
+        });
+
+        List.of("a", "b").forEach(request -> assertThat(reads.ask(request)).isNotDone());
+
+        eventually().untilAsserted(() -> assertThat(trips).containsExactly(List.of("a"), List.of("b")));
     }
 }

@@ -78,7 +78,7 @@ class ServerCheckTests {
         address.redirectTo(upgraded.port());
         address.cutAll();
         eventually().until(() -> writer.size() == 0);
-        assertThat(sink.stored(upgraded, 0)).containsExactly(1);
+        assertThat(sink.stored(upgraded)).containsExactly(1);
         assertThat(log.warnings())
                 .filteredOn(line -> line.contains("Redis 6.2"))
                 .hasSize(1);

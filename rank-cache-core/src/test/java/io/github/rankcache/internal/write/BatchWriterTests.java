@@ -36,9 +36,6 @@ class BatchWriterTests {
         }
 
         @Override
-        public void merge(String earlier, String later) {}
-
-        @Override
         public Predicate<String> newBatchLimit() {
             return entry -> true;
         }
@@ -80,7 +77,7 @@ class BatchWriterTests {
     void writesGoOnMergingWhileCallersWaitForABatchThatIsRefused() {
         for (int i = 0; i < 10; i++) {
             assertThat(writer.offer("a")).isTrue();
-            CompletableFuture<Void> read = writer.flush(i % 2 == 0 ? null : "lane");
+            CompletableFuture<Void> read = writer.flush();
             eventually().until(() -> {
                 replies.forEach(reply -> reply.completeExceptionally(new CancellationException()));
                 return read.isCompletedExceptionally();
@@ -102,16 +99,18 @@ class BatchWriterTests {
         CompletableFuture<Void> first = writer.flush();
         writer.add("a");
         writer.append("barrier");
-        writer.force("a");
         List<CompletableFuture<Void>> later = List.of(writer.flush(), writer.flush());
+        writer.force("a");
         replies.get(0).complete(null);
         assertThat(first).isCompleted();
         assertThat(later).noneMatch(CompletableFuture::isDone);
 
-        eventually().until(() -> replies.size() == 2);
         replies.get(1).complete(null);
-        later.forEach(CompletableFuture::join);
-        assertThat(sent.get(1).entries()).containsExactly("a", "barrier", "a");
+        assertThat(later).allMatch(CompletableFuture::isDone);
+        eventually().until(() -> sent.size() == 3);
+        assertThat(sent)
+                .extracting(Batch::entries)
+                .containsExactly(List.of("first"), List.of("a", "barrier"), List.of("a"));
     }
 
     @Test

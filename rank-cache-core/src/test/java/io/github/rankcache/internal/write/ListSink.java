@@ -11,7 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
-/** Appends numbers to lists in Redis, behind the real replay guard, so that a repeat or a wrong order shows. */
+/** Appends numbers to a list in Redis, behind the real replay guard, so that a repeat or a wrong order shows. */
 public class ListSink implements Sink<Integer> {
     private static final Script APPEND = Script.load(ListSink.class, "append.lua");
     private static final int BATCH_SIZE = 5;
@@ -27,20 +27,16 @@ public class ListSink implements Sink<Integer> {
         this.namespace = namespace;
     }
 
-    public int shardOf(Integer entry) {
-        return 0;
+    public String guard() {
+        return namespace + ":{numbers}:guard";
     }
 
-    public String guard(int shard) {
-        return namespace + ":{" + shard + "}:guard";
+    private String list() {
+        return namespace + ":{numbers}:list";
     }
 
-    private String list(int shard) {
-        return namespace + ":{" + shard + "}:list";
-    }
-
-    public List<Integer> stored(TestRedis server, int shard) {
-        return server.template().opsForList().range(list(shard), 0, -1).stream()
+    public List<Integer> stored(TestRedis server) {
+        return server.template().opsForList().range(list(), 0, -1).stream()
                 .map(Integer::valueOf)
                 .toList();
     }
@@ -51,24 +47,16 @@ public class ListSink implements Sink<Integer> {
     }
 
     @Override
-    public void merge(Integer earlier, Integer later) {}
-
-    @Override
     public Predicate<Integer> newBatchLimit() {
         AtomicInteger size = new AtomicInteger();
         return entry -> size.incrementAndGet() < BATCH_SIZE;
     }
 
     @Override
-    public boolean allowsOverlap(Integer first) {
-        return true;
-    }
-
-    @Override
     public CompletableFuture<?> send(Batch<Integer> batch) {
         Command command =
-                APPEND.command().key(guard(batch.shard())).arg(batch.writer()).arg(batch.ticket());
-        batch.entries().forEach(entry -> command.key(list(shardOf(entry))).arg(entry));
+                APPEND.command().key(guard()).key(list()).arg(batch.writer()).arg(batch.sequence());
+        batch.entries().forEach(entry -> command.arg(entry));
         return redis.submit(command)
                 .thenAccept(reply -> memos.put(batch.entries().get(0), reply.text(0)));
     }

@@ -2,107 +2,88 @@ package io.github.rankcache.internal.write;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Random writes, waits and acknowledgements, against plain lists of what was written and what Redis has. */
+/** Random writes, waits, failures and acknowledgements, against plain lists of what was written and what Redis has. */
 class OutboxTests {
-
-    private static final int LANES = 7;
-
-    /** Negative entries have no lane, and those below this one belong to bundles. */
-    private static final int BUNDLED = -100_000;
-
     private final Outbox<Integer> outbox = new Outbox<>(new ListSink(null, "") {
         @Override
-        public String lane(Integer entry) {
-            return entry < 0 ? null : String.valueOf(entry % LANES);
-        }
-
-        @Override
-        public String bundle(Integer entry) {
-            return isBundled(entry) ? String.valueOf(entry % 3) : null;
+        public void sort(List<Integer> entries) {
+            entries.sort(Collections.reverseOrder());
         }
     });
+
+    /** Negative entries are appended. */
     private final List<Integer> written = new ArrayList<>();
+
     private final List<Integer> applied = new ArrayList<>();
-    private final Deque<Outbox.Pending<Integer>> inFlight = new ArrayDeque<>();
-    private final List<CompletableFuture<Void>> waits = new ArrayList<>();
+    private final List<CompletableFuture<Boolean>> waits = new ArrayList<>();
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3, 4, 5})
-    void everyWaitEndsAfterItsEntriesAndNothingOvertakesAnEntryWithoutALane(int seed) {
+    void everyWaitEndsAfterItsEntriesAndNothingOvertakesAnAppendedEntry(int seed) {
         Random random = new Random(seed);
-        for (int step = 1; step <= 3000; step++) {
-            boolean bundling = step % 500 > 400;
-            int lane = random.nextInt(LANES);
-            switch (random.nextInt(12)) {
-                case 0 -> expect(outbox.await(), List.copyOf(written));
-                case 1, 2 ->
-                    expect(
-                            outbox.await(String.valueOf(lane)),
-                            written.stream()
-                                    .filter(entry -> entry < 0 || entry % LANES == lane)
-                                    .toList());
-                case 3 -> cut();
-                case 4, 5 -> acknowledge();
-                default -> write(random.nextInt(150) == 0 ? -step : bundling ? BUNDLED - step : step * LANES + lane);
+        for (int step = 1; step <= 2000; step++) {
+            int choice = random.nextInt(40);
+            if (choice < 4) {
+                flush();
+            } else if (choice < 12) {
+                acknowledge();
+            } else if (choice == 12 && outbox.next() != null) {
+                outbox.fail().forEach(wait -> wait.cancel(false));
+            } else if (choice == 13) {
+                written.add(-step);
+                outbox.append(-step);
+            } else {
+                written.add(step);
+                outbox.add(step);
             }
+            assertThat(outbox.size()).isEqualTo(written.size() - applied.size());
         }
-        while (outbox.hasQueued() || !inFlight.isEmpty()) {
-            cut();
+        flush();
+        while (outbox.next() != null) {
             acknowledge();
         }
 
-        assertThat(waits).allSatisfy(wait -> assertThat(wait).isCompleted());
-        assertThat(applied).containsExactlyInAnyOrderElementsOf(written).isNotEqualTo(written);
-        IntStream.range(0, written.size()).filter(at -> written.get(at) < 0).forEach(at -> {
-            Integer entry = written.get(at);
-            assertThat(before(entry, applied)).isEqualTo(before(entry, written));
-        });
+        assertThat(waits).allMatch(CompletableFuture::isDone);
+        assertThat(waits.stream().map(CompletableFuture::join)).containsOnly(true, false);
+        assertThat(applied.stream().sorted().toList())
+                .isEqualTo(written.stream().sorted().toList());
+        assertThat(applied).isNotEqualTo(written);
+        IntStream.range(0, written.size())
+                .filter(at -> written.get(at) < 0)
+                .forEach(at -> assertThat(Set.copyOf(applied.subList(0, applied.indexOf(written.get(at)))))
+                        .isEqualTo(Set.copyOf(written.subList(0, at))));
     }
 
-    private static boolean isBundled(Integer entry) {
-        return entry < BUNDLED;
-    }
-
-    /** Returns the entries before one. Those of bundles may change places among themselves, and are then left out. */
-    private static Set<Integer> before(Integer entry, List<Integer> entries) {
-        return entries.subList(0, entries.indexOf(entry)).stream()
-                .filter(earlier -> !(isBundled(entry) && isBundled(earlier)))
-                .collect(Collectors.toSet());
-    }
-
-    private void write(Integer entry) {
-        written.add(entry);
-        outbox.enqueue(entry);
-    }
-
-    private void expect(CompletableFuture<Void> wait, List<Integer> entries) {
-        waits.add(wait.thenRun(
-                () -> assertThat(new HashSet<>(applied).containsAll(entries)).isTrue()));
-    }
-
-    private void cut() {
-        for (int i = 0; i < 2 && outbox.hasQueued(); i++) {
-            inFlight.add(outbox.cut());
+    /** The wait gives false if a batch failed, and throws if it ended before its entries were applied. */
+    private void flush() {
+        List<Integer> earlier = List.copyOf(written);
+        if (outbox.size() > 0) {
+            outbox.makeDue();
+            waits.add(outbox.whenSent().handle((done, failure) -> {
+                assertThat(failure instanceof CancellationException || new HashSet<>(applied).containsAll(earlier))
+                        .isTrue();
+                return failure == null;
+            }));
         }
     }
 
     private void acknowledge() {
-        if (!inFlight.isEmpty()) {
-            outbox.applied(inFlight.remove()).forEach(batch -> applied.addAll(batch.entries));
-            outbox.takeWaiters(false).forEach(waiter -> waiter.complete(null));
+        Batch<Integer> batch = outbox.next();
+        if (batch != null) {
+            applied.addAll(batch.entries());
+            outbox.acknowledge().forEach(wait -> wait.complete(null));
         }
     }
 }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -156,6 +157,7 @@ class WriteBufferTests {
     }
 
     @Test
+    @Tag("full")
     void callerWaitsForRoomOnceAnOutageIsOver() {
         TestRedis server = nodes.closeLater(TestRedis.start(RedisStack.configured()));
         String namespace = TestRedis.namespace();
@@ -174,7 +176,7 @@ class WriteBufferTests {
 
         assertThat(numbers.add(3)).isTrue();
         numbers.flush().join();
-        assertThat(sink.stored(server, 0)).containsExactly(1, 3);
+        assertThat(sink.stored(server)).containsExactly(1, 3);
     }
 
     @Test
@@ -193,12 +195,13 @@ class WriteBufferTests {
     }
 
     @Test
+    @Tag("full")
     void theBacklogOfAnOutageIsLoggedOnlyIfItOutlastsTheOutage() {
         open(100, 100_000, Duration.ofHours(1));
-        Backlog backlog = new Backlog(new Room(100, 100_000, () -> {}), List.of(writer), Duration.ofSeconds(3));
+        Backlog backlog = new Backlog(
+                new BufferQuota(100, 100_000, () -> {}), List.of(writer), Duration.ZERO, Duration.ofSeconds(3));
         LogCapture log = nodes.closeLater(LogCapture.start());
         writer.add(new Entry(Priority.WRITE, 1));
-        writer.sendSoon();
         eventually().until(() -> backlog.problem().isPresent());
 
         backlog.logChange(true);
@@ -209,19 +212,5 @@ class WriteBufferTests {
             backlog.logChange(false);
             assertThat(log.warnings()).singleElement().asString().contains("The write buffer is behind");
         });
-    }
-
-    @Test
-    void indexLetsGoOfEntriesThatHaveLeft() {
-        open(100, 100_000, Duration.ofHours(1));
-        PendingWriteIndex<Entry> index = writer.newIndex();
-        Entry entry = new Entry(Priority.WRITE, 1);
-        writer.add(entry);
-        index.remember(1L, entry);
-        assertThat(index.find(1L)).isSameAs(entry);
-
-        assertThat(writer.flush()).isNotDone();
-
-        assertThat(index.find(1L)).isNull();
     }
 }

@@ -164,9 +164,6 @@ public final class Invalidator {
         }
 
         @Override
-        public void merge(Change earlier, Change later) {}
-
-        @Override
         public Predicate<Change> newBatchLimit() {
             AtomicInteger size = new AtomicInteger();
             return change -> size.incrementAndGet() < RETRIES_PER_BATCH;

@@ -76,11 +76,6 @@ class BlockingTransport implements Transport {
         return CompletableFuture.runAsync(() -> factory.getConnection().close(), executor);
     }
 
-    @Override
-    public boolean keepsOrder() {
-        return false;
-    }
-
     /** A factory that we do not know may lead to a Cluster. */
     @Override
     public boolean hasOneEndpoint() {

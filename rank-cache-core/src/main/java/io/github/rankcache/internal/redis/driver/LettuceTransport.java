@@ -118,11 +118,6 @@ final class LettuceTransport implements Transport {
     }
 
     @Override
-    public boolean keepsOrder() {
-        return true;
-    }
-
-    @Override
     public boolean hasOneEndpoint() {
         return !factory.isClusterAware();
     }

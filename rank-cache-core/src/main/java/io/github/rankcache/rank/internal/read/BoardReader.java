@@ -63,9 +63,9 @@ public final class BoardReader {
         LocalAnswers repeats = request.isList() ? local : null;
         try {
             if (repeats != null) {
-                return repeats.answer(request, () -> fresh(request.scope(), read));
+                return repeats.answer(request, () -> fresh(read));
             }
-            Result answer = fresh(request.scope(), read);
+            Result answer = fresh(read);
             kept.keep(board, request, new KeptAnswers.Kept(answer, null));
             return answer;
         } catch (RankCacheException e) {
@@ -80,9 +80,9 @@ public final class BoardReader {
         }
     }
 
-    private Result fresh(String scope, Function<Deadline, Result> read) {
+    private Result fresh(Function<Deadline, Result> read) {
         Deadline deadline = windows.deadline();
-        writer.awaitSent(scope, deadline);
+        writer.awaitSent(deadline);
         Result answer = read.apply(deadline);
         stale.recovered();
         return answer;

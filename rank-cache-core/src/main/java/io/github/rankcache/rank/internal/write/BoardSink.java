@@ -8,10 +8,10 @@ import io.github.rankcache.rank.internal.layout.BoardKeys;
 import io.github.rankcache.rank.internal.layout.LayoutSnapshot;
 import io.github.rankcache.rank.internal.layout.LayoutStore;
 import java.time.Clock;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Applies a board's batches. Each is one script, so it holds only points, only removals, only hides and shows, or one
@@ -43,31 +43,14 @@ public final class BoardSink implements Sink<BoardWrite> {
     }
 
     @Override
-    public void accepted(BoardWrite write) {
-        Points points = (Points) write;
-        points.madeAtNanos = System.nanoTime() - points.waitedNanos;
-    }
-
-    @Override
-    public void leaving(BoardWrite write) {
-        ((Points) write).close();
-    }
-
-    @Override
     public void merge(BoardWrite earlier, BoardWrite later) {
         ((Points) earlier).absorb((Points) later);
     }
 
     /** Most of a script's work is per scope, so a scope's points should travel together. */
     @Override
-    public @Nullable String lane(BoardWrite write) {
-        return write instanceof Points points ? points.scope : null;
-    }
-
-    /** The same goes for removals, and their order among themselves does not matter. */
-    @Override
-    public @Nullable String bundle(BoardWrite write) {
-        return write instanceof BoardWrite.Erasure erasure && !isClear(write) ? erasure.scope() : null;
+    public void sort(List<BoardWrite> points) {
+        points.sort(Comparator.comparing(write -> ((Points) write).scope));
     }
 
     @Override
@@ -83,12 +66,6 @@ public final class BoardSink implements Sink<BoardWrite> {
 
     private static boolean isClear(BoardWrite write) {
         return write instanceof BoardWrite.Erasure erasure && erasure.id() == null;
-    }
-
-    /** The other kinds may read from Redis before they send their script, so the batches before them must be there. */
-    @Override
-    public boolean allowsOverlap(BoardWrite first) {
-        return first instanceof Points;
     }
 
     @Override

@@ -8,11 +8,7 @@ import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.support.Ids;
 import io.github.rankcache.internal.transaction.HostTransaction;
 import io.github.rankcache.internal.write.BatchWriter;
-import io.github.rankcache.internal.write.PendingWriteIndex;
 import io.github.rankcache.internal.write.WriteBuffer;
-import io.github.rankcache.rank.internal.layout.BoardKeys;
-import io.github.rankcache.rank.internal.layout.LayoutSnapshot;
-import io.github.rankcache.rank.internal.layout.LayoutStore;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
@@ -23,51 +19,29 @@ public final class BoardWriter {
     private final String board;
     private final WriteBuffer buffer;
     private final BatchWriter<BoardWrite> writer;
-    private final PendingWriteIndex<Points> pending;
     private final MergePeriods periods;
-    private final LayoutStore layouts;
     private final LongAdder dropped = new LongAdder();
 
-    public BoardWriter(String board, WriteBuffer buffer, BoardSink sink, MergePeriods periods, LayoutStore layouts) {
+    public BoardWriter(String board, WriteBuffer buffer, BoardSink sink, MergePeriods periods) {
         this.periods = periods;
-        this.layouts = layouts;
         this.board = board;
         this.buffer = buffer;
         this.writer = buffer.writer("Writing to board " + board, sink);
-        this.pending = writer.newIndex();
     }
 
     /** Adds points, which are {@code backdated} if they are for a second that a rebuild may already have passed. */
     public void add(String scope, Object id, long millis, double points, boolean backdated) {
-        Points waiting = pending.find(id);
-        Points.checked(points);
+        Points write = new Points(scope, Ids.text(id), millis / 1000, millis, points, null);
         if (HostTransaction.isActive()) {
-            String text = waiting != null ? waiting.id : Ids.text(id);
-            afterCommit(() -> {
-                long period = periods.current();
-                if (waiting == null || !waiting.tryAdd(scope, millis, points, period)) {
-                    Points write = new Points(scope, text, millis / 1000, millis, points, null).madeIn(period);
-                    if (writer.force(write)) {
-                        remember(id, write);
-                    }
-                }
-            });
-            return;
-        }
-        long period = backdated ? periods.current() : 0;
-        if (waiting == null || !waiting.tryAdd(scope, millis, points, period)) {
-            Points write = new Points(scope, Ids.text(id), millis / 1000, millis, points, null).madeIn(period);
-            if (!writer.add(write)) {
-                throw full();
-            }
-            remember(id, write);
+            afterCommit(() -> writer.force(madeNow(write, true)));
+        } else if (!writer.add(madeNow(write, backdated))) {
+            throw full();
         }
     }
 
-    private void remember(Object id, Points write) {
-        if (write.isOpen()) {
-            pending.remember(id, write);
-        }
+    private Points madeNow(Points write, boolean backdated) {
+        long now = System.nanoTime();
+        return write.madeAt(now, backdated ? periods.current(now) : 0);
     }
 
     /**
@@ -78,8 +52,9 @@ public final class BoardWriter {
             String counter, String scope, String id, Instant at, double points, long waitedNanos, boolean hasHistory) {
         long millis = Points.millis(at);
         Points write = new Points(scope, id, millis / 1000, millis, points, counter);
-        write.waitedNanos = waitedNanos;
-        boolean taken = writer.offer(hasHistory ? write.madeIn(periods.ago(waitedNanos)) : write);
+        long due = System.nanoTime() - waitedNanos;
+        long period = waitedNanos == 0 ? periods.current(due) : MergePeriods.millisecond(due);
+        boolean taken = writer.offer(write.madeAt(due, hasHistory ? period : 0));
         if (!taken) {
             dropped.increment();
         }
@@ -96,7 +71,7 @@ public final class BoardWriter {
     }
 
     private void afterCommit(Runnable write) {
-        if (!buffer.awaitRoom() && !HostTransaction.hasEnded()) {
+        if (!writer.awaitRoom() && !HostTransaction.hasEnded()) {
             throw full();
         }
         HostTransaction.afterCommit(write);
@@ -111,23 +86,15 @@ public final class BoardWriter {
         return writer.flush();
     }
 
-    /**
-     * Waits until a read of the scope sees this node's writes. If Redis refuses them, as when it is full, the read goes
-     * ahead.
-     */
-    public void awaitSent(String scope, Deadline deadline) {
+    /** Waits until a read sees this node's writes. If Redis refuses them, as when it is full, the read goes ahead. */
+    public void awaitSent(Deadline deadline) {
         try {
-            deadline.await(seesAllScopes(scope) ? writer.flush() : writer.flush(scope));
+            deadline.await(writer.flush());
         } catch (RankCacheException e) {
             if (!Redis.isRefusal(e)) {
                 throw e;
             }
         }
-    }
-
-    private boolean seesAllScopes(String scope) {
-        LayoutSnapshot known = layouts.lastSeen();
-        return scope.equals(BoardKeys.ROOT) && (known == null || known.layout().hasRollUp());
     }
 
     public long buffered() {

@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 public final class MergePeriods {
 
     private final long settleNanos;
-    private volatile @Nullable Quiet quiet;
+    private volatile @Nullable Period confirmed;
 
     /** A period under one version of the layout. Its number is negative, unlike those of the milliseconds. */
-    private record Quiet(long number, String version, long endNanos) {}
+    private record Period(long number, String version, long endNanos) {}
 
     public MergePeriods(Duration settleTime) {
         this.settleNanos = settleTime.toNanos();
@@ -25,26 +25,21 @@ public final class MergePeriods {
 
     /** Notes that Redis still had this layout after {@code sentNanos}. */
     synchronized void confirm(LayoutSnapshot snapshot, long sentNanos) {
-        Quiet last = quiet;
+        Period last = confirmed;
         if (snapshot.layout().next() == null) {
             long number = last == null ? -1 : last.number() - (last.version().equals(snapshot.version()) ? 0 : 1);
-            quiet = new Quiet(number, snapshot.version(), sentNanos + settleNanos);
+            confirmed = new Period(number, snapshot.version(), sentNanos + settleNanos);
         }
     }
 
     /** Returns the number of the present period, which is never 0. */
-    long current() {
-        Quiet known = quiet;
-        long now = System.nanoTime();
+    long current(long now) {
+        Period known = confirmed;
         return known != null && now - known.endNanos() < 0 ? known.number() : millisecond(now);
     }
 
-    /** Returns the period of a call that was due that long ago. */
-    long ago(long nanos) {
-        return nanos == 0 ? current() : millisecond(System.nanoTime() - nanos);
-    }
-
-    private static long millisecond(long nanoTime) {
+    /** Returns the period of a moment in the past. */
+    static long millisecond(long nanoTime) {
         return (nanoTime >>> 20) + 1;
     }
 }

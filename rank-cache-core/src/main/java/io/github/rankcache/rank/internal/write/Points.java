@@ -19,11 +19,7 @@ public final class Points implements BoardWrite {
     /** The counter whose views earned them, if any. */
     final @Nullable String counter;
 
-    long madeAtNanos;
-
-    /** How long the points of counted views waited before they were buffered. */
-    long waitedNanos;
-
+    private long madeAtNanos;
     private long period;
     private double sum;
     private double highest;
@@ -33,7 +29,6 @@ public final class Points implements BoardWrite {
     private long highestAt;
     private long lowestAt;
     private long latestAt;
-    private boolean open = true;
 
     /** Creates the entry of one event. A rebuild passes an earlier {@code second}, under which more events merge. */
     public Points(String scope, String id, long second, long millis, double points, @Nullable String counter) {
@@ -56,15 +51,16 @@ public final class Points implements BoardWrite {
         return at.isBefore(Instant.EPOCH) ? 0 : at.toEpochMilli();
     }
 
-    static double checked(double points) {
+    private static double checked(double points) {
         if (Double.isNaN(points) || Math.abs(points) > 0x1p53) {
             throw new IllegalArgumentException("The points are " + points + ". Use a number from -2^53 to 2^53.");
         }
         return points;
     }
 
-    /** Limits merging to the calls of one of the {@link MergePeriods}. */
-    Points madeIn(long period) {
+    /** Notes when the call was made, and limits merging to the calls of the same one of the {@link MergePeriods}. */
+    Points madeAt(long nanoTime, long period) {
+        this.madeAtNanos = nanoTime;
         this.period = period;
         return this;
     }
@@ -77,24 +73,9 @@ public final class Points implements BoardWrite {
     }
 
     /** Merges the points of a single later call. */
-    public synchronized void absorb(Points later) {
-        later.open = false;
-        include(later.latest, later.latestAt);
-    }
-
-    /**
-     * Merges more points of this id, unless they are for another scope, second or period, or this entry has left the
-     * buffer.
-     */
-    synchronized boolean tryAdd(String toScope, long millis, double points, long inPeriod) {
-        if (!open || period != inPeriod || second != millis / 1000 || !scope.equals(toScope)) {
-            return false;
-        }
-        include(Score.round(points), millis);
-        return true;
-    }
-
-    private void include(double points, long millis) {
+    public void absorb(Points later) {
+        double points = later.latest;
+        long millis = later.latestAt;
         sum = Score.round(sum + points);
         if (points > 0 && millis > lastGainAt) {
             lastGainAt = millis;
@@ -116,14 +97,6 @@ public final class Points implements BoardWrite {
     @Override
     public int bytes() {
         return 112 + Sink.bytesOf(id) + Sink.bytesOf(scope);
-    }
-
-    synchronized boolean isOpen() {
-        return open;
-    }
-
-    synchronized void close() {
-        open = false;
     }
 
     StoredValue stored(Score score) {

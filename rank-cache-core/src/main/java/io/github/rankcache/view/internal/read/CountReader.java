@@ -3,30 +3,49 @@ package io.github.rankcache.view.internal.read;
 import cn.hutool.core.collection.CollUtil;
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.SourceUnavailableException;
+import io.github.rankcache.internal.concurrent.Deadline;
+import io.github.rankcache.internal.redis.Redis;
+import io.github.rankcache.view.internal.layout.CounterKeys;
+import io.github.rankcache.view.internal.read.RedisCounts.Kind;
 import io.github.rankcache.view.internal.source.CountStore;
-import io.github.rankcache.view.internal.write.CounterEntry.Question;
 import io.github.rankcache.view.internal.write.CounterWriter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the counts of ids that are already in the store's spelling. */
+/** Reads the counts of ids that are already in the store's spelling: from Redis, and else from the store. */
 public final class CountReader {
 
     private static final Log log = LogFactory.getLog(CountReader.class);
 
-    private final CounterWriter writer;
+    private final Redis redis;
+    private final RedisCounts counts;
+    private final RedisCounts visitors;
     private final @Nullable TotalLoader loader;
 
-    /** Without a {@code loader}, the counter has no store, and Redis holds the totals. */
-    public CountReader(CounterWriter writer, @Nullable TotalLoader loader) {
-        this.writer = writer;
+    /** A read that is on its way. */
+    public record Sent(Set<String> ids, CompletableFuture<Map<String, Long>> counts) {
+        public static final Sent NOTHING = new Sent(Set.of(), CompletableFuture.completedFuture(Map.of()));
+    }
+
+    /** Without a {@code loader}, the counter has no store, and its pending views are the totals. */
+    public CountReader(CounterKeys keys, CounterWriter writer, Redis redis, @Nullable TotalLoader loader) {
+        this.redis = redis;
+        this.counts = new RedisCounts(loader == null ? Kind.PENDING : Kind.TOTAL, keys, writer, redis);
+        this.visitors = new RedisCounts(Kind.VISITORS, keys, writer, redis);
         this.loader = loader;
+    }
+
+    /** Asks Redis for the counts of distinct ids, without waiting. */
+    public Sent send(List<String> ids) {
+        return new Sent(Set.copyOf(ids), counts.read(ids));
     }
 
     /**
@@ -35,25 +54,18 @@ public final class CountReader {
      * @param storeOptional whether to leave out the ids that need the store while it is down, instead of throwing
      * @param early what {@link #send} has asked already
      */
-    public Map<String, Long> counts(List<String> ids, boolean storeOptional, CounterWriter.Sent early) {
-        Map<String, Long> counts = new HashMap<>();
+    public Map<String, Long> counts(List<String> ids, boolean storeOptional, Sent early) {
+        Map<String, Long> found = new HashMap<>();
         if (loader == null) {
-            writer.ask(Question.Kind.PENDING, ids, early).forEach(asked -> counts.put(asked.id(), asked.answer));
-            return counts;
+            readRedis(ids, early, found);
+            return found;
         }
-        List<String> missed = new ArrayList<>();
+        List<String> missed = ids;
         Function<List<String>, Map<String, Long>> load = loader::fill;
         try {
-            for (Question question : writer.ask(Question.Kind.TOTAL, ids, early)) {
-                if (question.answered) {
-                    counts.put(question.id(), question.answer);
-                } else {
-                    missed.add(question.id());
-                }
-            }
+            missed = readRedis(ids, early, found);
         } catch (RankCacheException e) {
             log.debug("Answering with stored totals", e);
-            missed = ids;
             load = loader::stored;
         }
         for (List<String> some : CollUtil.split(missed, CountStore.LOAD_SIZE)) {
@@ -62,22 +74,35 @@ public final class CountReader {
             }
             try {
                 Map<String, Long> loaded = load.apply(some);
-                some.forEach(id -> counts.put(id, loaded.getOrDefault(id, 0L)));
+                some.forEach(id -> found.put(id, loaded.getOrDefault(id, 0L)));
             } catch (SourceUnavailableException e) {
                 if (!storeOptional) {
                     throw e;
                 }
             }
         }
-        return counts;
-    }
-
-    /** Asks Redis for the counts of distinct ids, without waiting. */
-    public CounterWriter.Sent send(List<String> ids) {
-        return writer.send(loader == null ? Question.Kind.PENDING : Question.Kind.TOTAL, ids);
+        return found;
     }
 
     public long uniqueVisitors(String id) {
-        return writer.ask(Question.Kind.VISITORS, List.of(id)).get(0).answer;
+        return redis.deadline().await(visitors.read(List.of(id))).getOrDefault(id, 0L);
+    }
+
+    /** Adds the counts that Redis has, and returns the other ids. */
+    private List<String> readRedis(List<String> ids, Sent early, Map<String, Long> found) {
+        Deadline deadline = redis.deadline();
+        Map<String, Long> later = deadline.await(
+                counts.read(ids.stream().filter(id -> !early.ids().contains(id)).toList()));
+        Map<String, Long> earlier = deadline.await(early.counts());
+        List<String> missed = new ArrayList<>();
+        for (String id : ids) {
+            Long count = (early.ids().contains(id) ? earlier : later).get(id);
+            if (count == null) {
+                missed.add(id);
+            } else {
+                found.put(id, count);
+            }
+        }
+        return missed;
     }
 }

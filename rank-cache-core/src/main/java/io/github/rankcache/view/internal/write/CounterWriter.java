@@ -1,131 +1,77 @@
 package io.github.rankcache.view.internal.write;
 
-import io.github.rankcache.RankCacheException;
-import io.github.rankcache.internal.concurrent.Deadline;
-import io.github.rankcache.internal.redis.Redis;
+import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.write.BatchWriter;
-import io.github.rankcache.internal.write.PendingWriteIndex;
+import io.github.rankcache.internal.write.FlushStatus;
 import io.github.rankcache.internal.write.WriteBuffer;
+import io.github.rankcache.view.internal.definition.CounterDefinition;
+import io.github.rankcache.view.internal.layout.CounterKeys;
+import io.github.rankcache.view.internal.layout.Shard;
 import io.github.rankcache.view.internal.metrics.CounterMetrics;
-import io.github.rankcache.view.internal.write.CounterEntry.Question;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
-/** Buffers a counter's views, and sends reads behind them. */
+/** Buffers a counter's views. Each shard has its own writer, so a batch never spans two slots of a Cluster. */
 public final class CounterWriter {
-    private final Redis redis;
+    private final List<BatchWriter<BufferedViews>> writers;
     private final CounterMetrics metrics;
-    private final ViewSink sink;
-    private final BatchWriter<CounterEntry> writer;
+    private final Clock clock;
+    private final @Nullable ZoneId dayZone;
+    private final VisitorHash hash;
+    private final long oncePer;
+    private final boolean usesVisitors;
+    private final boolean needsTime;
 
-    /** Questions that are on their way, by id. They have their answers once {@code done} has succeeded. */
-    public record Sent(Map<String, Question> questions, CompletableFuture<Void> done) {
-        public static final Sent NOTHING = new Sent(Map.of(), CompletableFuture.completedFuture(null));
-    }
-
-    public CounterWriter(String counter, ViewSink sink, CounterMetrics metrics, Redis redis, WriteBuffer buffer) {
-        this.redis = redis;
-        this.metrics = metrics;
-        this.sink = sink;
-        this.writer = buffer.writer("Writing to counter " + counter, sink, metrics.flushes);
-    }
-
-    PendingWriteIndex<CounterEntry.Tally> newIndex() {
-        return writer.newIndex();
-    }
-
-    /** Returns false, and counts the drop, if the buffer stays full. */
-    boolean add(CounterEntry.Write write, boolean mayWait) {
-        boolean taken = mayWait ? writer.add(write) : writer.offer(write);
-        if (!taken) {
-            metrics.bufferFull.increment();
-        }
-        return taken;
+    public CounterWriter(ViewSink sink, WriteBuffer buffer, Clock clock, ZoneId zone) {
+        CounterDefinition definition = sink.definition();
+        List<Shard> shards = sink.keys().shards();
+        this.metrics = sink.metrics();
+        FlushStatus status = new FlushStatus("Writing to counter " + definition.name(), metrics.flushes);
+        this.writers = shards.stream().map(shard -> buffer.writer(sink, status)).toList();
+        this.clock = clock;
+        this.dayZone = definition.dailyTable() == null ? null : zone;
+        this.hash = new VisitorHash(shards.get(0).prefix());
+        this.oncePer = sink.marks().oncePer;
+        this.usesVisitors = oncePer > 0 || definition.uniqueVisitors();
+        this.needsTime = oncePer > 0 || dayZone != null || !definition.boards().isEmpty();
     }
 
     /**
-     * Sends the questions after every view recorded so far, and waits for the answers. While Redis refuses writes, they
-     * are sent by themselves.
+     * Records a view. If the buffer is full, it waits for room if it may, and then drops the view.
+     *
+     * @param id as the store spells it, or null if no row can have it
      */
-    public List<Question> ask(Question.Kind kind, Collection<String> ids) {
-        Deadline deadline = redis.deadline();
-        redis.checkPresent();
-        try {
-            if (metrics.flushes.currentFailure().isPresent()) {
-                // Questions would pile up behind a batch that Redis keeps refusing.
-                deadline.await(flush());
-            }
-            List<Question> questions = questions(kind, ids);
-            questions.forEach(writer::append);
-            deadline.await(flush());
-            return questions;
-        } catch (RankCacheException e) {
-            if (!Redis.isRefusal(e)) {
-                throw e;
-            }
-            List<Question> questions = questions(kind, ids);
-            deadline.await(sink.answer(questions));
-            return questions;
+    public void record(@Nullable String id, @Nullable String visitor, boolean mayWait) {
+        if (id == null) {
+            metrics.noRow.increment();
+            return;
         }
-    }
-
-    /** Sends questions as {@link #ask} does, but without waiting. While Redis is failing, it sends nothing. */
-    public Sent send(Question.Kind kind, Collection<String> ids) {
-        if (ids.isEmpty() || redis.isAway() || metrics.flushes.currentFailure().isPresent()) {
-            return Sent.NOTHING;
+        String visitorHash = usesVisitors && visitor != null && !visitor.isEmpty() ? hash.of(visitor) : "";
+        long at = needsTime ? clock.millis() : 0;
+        int day = dayZone == null
+                ? 0
+                : (int) LocalDate.ofInstant(Instant.ofEpochMilli(at), dayZone).toEpochDay();
+        BufferedViews view = new BufferedViews(id, visitorHash, day, at, oncePer);
+        BatchWriter<BufferedViews> writer = writers.get(CounterKeys.shardNumber(id));
+        if (!(mayWait ? writer.add(view) : writer.offer(view))) {
+            metrics.bufferFull.increment();
         }
-        Map<String, Question> sent = new HashMap<>();
-        for (Question question : questions(kind, ids)) {
-            sent.put(question.id(), question);
-            writer.append(question);
-        }
-        return new Sent(sent, flush());
-    }
-
-    /** Returns the answers in any order, and asks only for those that were not sent earlier. */
-    public List<Question> ask(Question.Kind kind, Collection<String> ids, Sent early) {
-        if (early.questions().isEmpty()) {
-            return ask(kind, ids);
-        }
-        try {
-            redis.deadline().await(early.done());
-        } catch (RankCacheException e) {
-            if (!Redis.isRefusal(e)) {
-                throw e;
-            }
-            return ask(kind, ids);
-        }
-        List<Question> answered = new ArrayList<>(ids.size());
-        List<String> rest = new ArrayList<>();
-        for (String id : ids) {
-            Question sent = early.questions().get(id);
-            if (sent == null) {
-                rest.add(id);
-            } else {
-                answered.add(sent);
-            }
-        }
-        if (!rest.isEmpty()) {
-            answered.addAll(ask(kind, rest));
-        }
-        return answered;
-    }
-
-    private static List<Question> questions(Question.Kind kind, Collection<String> ids) {
-        List<Question> questions = new ArrayList<>(ids.size());
-        ids.forEach(id -> questions.add(new Question(kind, id)));
-        return questions;
     }
 
     public CompletableFuture<Void> flush() {
-        return writer.flush();
+        return Futures.each(writers, BatchWriter::flush);
+    }
+
+    public BatchWriter.Flush beginFlush(Shard shard) {
+        return writers.get(shard.number()).beginFlush();
     }
 
     public long size() {
-        return writer.size();
+        return writers.stream().mapToLong(BatchWriter::size).sum();
     }
 }

@@ -12,7 +12,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The memory that all writers of a node share, counted in entries and in bytes. */
-final class Room {
+final class BufferQuota {
     /** What the buffer's own maps and queues hold for an entry. */
     private static final int BYTES_PER_ENTRY = 96;
 
@@ -34,7 +34,7 @@ final class Room {
         }
     }
 
-    Room(long maxEntries, long maxBytes, Runnable onTake) {
+    BufferQuota(long maxEntries, long maxBytes, Runnable onTake) {
         this.maxEntries = maxEntries;
         this.maxBytes = maxBytes;
         this.onTake = onTake;
