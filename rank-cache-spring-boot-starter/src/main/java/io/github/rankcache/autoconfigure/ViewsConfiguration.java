@@ -1,6 +1,7 @@
 package io.github.rankcache.autoconfigure;
 
 import static io.github.rankcache.internal.settings.InvalidSettingException.refuseWithout;
+import static java.util.Objects.requireNonNullElse;
 
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.settings.InvalidSettingException;
@@ -16,10 +17,12 @@ import io.github.rankcache.view.internal.definition.CounterDefinition;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import javax.sql.DataSource;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -51,26 +54,17 @@ class ViewsConfiguration {
     private static CounterDefinition define(
             String name, ViewProperties counter, RankCacheProperties properties, HostBeans hostBeans, Boards boards) {
         String prefix = prefix(name);
-        CounterDefinition.Builder definition = CounterDefinition.builder(name)
-                .table(counter.table())
-                .idColumn(counter.idColumn())
-                .countColumn(counter.countColumn())
-                .syncInterval(counter.syncInterval())
-                .createTable(properties.createTable())
-                .uniqueVisitors(counter.uniqueVisitors())
-                .oncePer(Schedule.durationOrNone(prefix + "once-per", counter.oncePer()))
-                .dailyTable(counter.dailyTable());
         Duration retention = Schedule.durationOrNone(prefix + "daily-retention", counter.dailyRetention());
-        definition.dailyRetention(retention);
-        if (counter.store() != null) {
-            definition.store(new LazyStore(hostBeans.bean(prefix + "store", counter.store(), ViewStore.class)));
-        }
+        ViewStore store = counter.store() == null
+                ? null
+                : new LazyStore(hostBeans.bean(prefix + "store", counter.store(), ViewStore.class));
+        DataSource dataSource = null;
         if (counter.table() != null) {
-            definition.dataSource(hostBeans.dataSource(prefix + "data-source", counter.dataSource()));
-        } else if (counter.store() != null) {
-            hostBeans
+            dataSource = hostBeans.dataSource(prefix + "data-source", counter.dataSource());
+        } else if (store != null) {
+            dataSource = hostBeans
                     .findDataSource(prefix + "data-source", counter.dataSource())
-                    .ifPresent(definition::dataSource);
+                    .orElse(null);
         } else {
             refuseWithout("table or store", prefix + "data-source", counter.dataSource());
             refuseWithout("table or store", prefix + "sync-interval", counter.syncInterval());
@@ -78,10 +72,15 @@ class ViewsConfiguration {
         if (counter.path() == null) {
             refuseWithout("path", prefix + "method", counter.method());
         }
+        Map<String, Double> pointsByBoard = new HashMap<>();
+        Map<String, String> scopeColumns = new HashMap<>();
         counter.boards().forEach((board, points) -> {
             BoardProperties fed = board(prefix + "boards." + board, board, properties);
             BoardDefinition defined = boards.definition(board);
-            definition.board(defined.name(), points).scopeColumn(defined.name(), fed.scopeColumn());
+            pointsByBoard.put(defined.name(), points);
+            if (fed.scopeColumn() != null) {
+                scopeColumns.put(defined.name(), fed.scopeColumn());
+            }
             if (retention != null && retention.toDays() < defined.daysOfHistory()) {
                 throw new InvalidSettingException(
                         prefix + "daily-retention",
@@ -89,7 +88,21 @@ class ViewsConfiguration {
                         "Keep at least " + defined.daysOfHistory() + "d, or shorten the board's windows.");
             }
         });
-        return definition.build();
+        return new CounterDefinition(
+                name,
+                counter.table(),
+                requireNonNullElse(counter.idColumn(), CounterDefinition.DEFAULT_ID_COLUMN),
+                requireNonNullElse(counter.countColumn(), CounterDefinition.DEFAULT_COUNT_COLUMN),
+                store,
+                dataSource,
+                requireNonNullElse(properties.createTable(), true),
+                requireNonNullElse(counter.syncInterval(), Duration.ofSeconds(10)),
+                Schedule.durationOrNone(prefix + "once-per", counter.oncePer()),
+                requireNonNullElse(counter.uniqueVisitors(), false),
+                counter.dailyTable(),
+                retention,
+                pointsByBoard,
+                scopeColumns);
     }
 
     private static BoardProperties board(String property, String name, RankCacheProperties properties) {

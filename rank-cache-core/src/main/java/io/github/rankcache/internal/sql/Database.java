@@ -93,16 +93,23 @@ public final class Database {
         TransactionTemplate template = new TransactionTemplate(transactions);
         template.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
         template.setIsolationLevel(isolation);
-        return requireNonNull(template.execute(status -> {
-            Connection connection = DataSourceUtils.getConnection(dataSource);
-            Runnable unregister = token.onAbandon(() -> abort(connection));
-            try {
-                return work.get();
-            } finally {
-                unregister.run();
-                DataSourceUtils.releaseConnection(connection, dataSource);
-            }
-        }));
+        return requireNonNull(template.execute(status -> abortIfAbandoned(token, work)));
+    }
+
+    /**
+     * Runs work in this thread's open transaction. If it is abandoned, the connection is aborted, which frees its
+     * locks.
+     */
+    public <T> T abortIfAbandoned(StopToken token, Supplier<T> work) {
+        Connection connection = DataSourceUtils.getConnection(dataSource);
+        Connection target = DataSourceUtils.getTargetConnection(connection);
+        Runnable unregister = token.onAbandon(() -> abort(target));
+        try {
+            return work.get();
+        } finally {
+            unregister.run();
+            DataSourceUtils.releaseConnection(connection, dataSource);
+        }
     }
 
     /**
@@ -131,7 +138,7 @@ public final class Database {
     }
 
     /** Closes a connection that another thread hangs on, which ends its transaction. */
-    public static void abort(Connection connection) {
+    private static void abort(Connection connection) {
         try {
             connection.abort(Runnable::run);
         } catch (SQLException | RuntimeException e) {

@@ -1,19 +1,22 @@
 package io.github.rankcache.internal.sql;
 
 import cn.hutool.core.exceptions.ExceptionUtil;
+import cn.hutool.core.util.StrUtil;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLRecoverableException;
 import java.sql.SQLSyntaxErrorException;
+import java.sql.SQLTimeoutException;
 import java.sql.SQLTransientException;
-import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.dao.DataAccessResourceFailureException;
 import org.springframework.dao.TransientDataAccessException;
 import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.transaction.CannotCreateTransactionException;
 
-/** Tells a query that is wrong from a database that is down. Both methods look at a failure and all its causes. */
+/** Tells what a database's error means. Every method looks at a failure and all its causes. */
 public final class SqlErrors {
     /** SQL states for an unsupported feature, a subquery's row count, a type and syntax. */
     private static final Set<String> WRONG_QUERY = Set.of("0A", "21", "22", "42");
@@ -24,16 +27,25 @@ public final class SqlErrors {
     /** MySQL reports an unknown database, a refused login and a user's connection limits as syntax errors. */
     private static final Set<Integer> MYSQL_CANNOT_CONNECT = Set.of(1044, 1049, 1203, 1226);
 
+    /** MySQL's and MariaDB's codes for text that a column's character set cannot hold. */
+    private static final Set<Integer> BAD_TEXT = Set.of(1267, 1270, 1271, 1366, 3854, 3988);
+
+    /** Their codes for a lock that was not granted, and for a statement that ran out of time. */
+    private static final Set<Integer> MYSQL_LOCKED = Set.of(1205, 1317, 1969, 3572);
+
+    /** The states for the same on PostgreSQL and H2, and for a deadlock. */
+    private static final Set<String> LOCKED = Set.of("55P03", "57014", "HYT00", "40001", "40P01");
+
+    private static final String H2_UNKNOWN_SCHEMA = "90079";
+
     private SqlErrors() {}
 
     /** Tells whether the same statement will fail again however often it is retried. */
     public static boolean isPermanent(Throwable failure) {
-        List<Throwable> causes = ExceptionUtil.getThrowableList(failure);
         // MariaDB's driver reports an unfilled parameter as a lost connection, but with the right state.
-        return causes.stream()
-                        .anyMatch(cause -> cause instanceof SQLException sql
-                                && stateClass(sql).equals("07"))
-                || (!isOutage(failure) && causes.stream().anyMatch(SqlErrors::isWrongQuery));
+        return has(failure, e -> stateClass(e).equals("07"))
+                || (!isOutage(failure)
+                        && ExceptionUtil.getThrowableList(failure).stream().anyMatch(SqlErrors::isWrongQuery));
     }
 
     /** Tells whether the database could not be reached, or did not answer in time. */
@@ -47,6 +59,46 @@ public final class SqlErrors {
                         || (cause instanceof SQLException sql && cannotConnect(sql)));
     }
 
+    /** Tells whether a table, schema or column does not exist, or is closed to us. */
+    public static boolean isUnknownName(Throwable failure) {
+        return !(failure instanceof DataAccessResourceFailureException)
+                && has(
+                        failure,
+                        e -> state(e).startsWith("42")
+                                || state(e).startsWith("3F")
+                                || state(e).equals(H2_UNKNOWN_SCHEMA));
+    }
+
+    /** Tells whether the database refused a value, rather than the statement. */
+    public static boolean isBadValue(Throwable failure) {
+        return has(failure, e -> state(e).startsWith("22") || BAD_TEXT.contains(e.getErrorCode()));
+    }
+
+    /** Tells whether a statement failed because it would have had to wait. */
+    public static boolean isLocked(Throwable failure) {
+        return has(
+                failure,
+                e -> e instanceof SQLTimeoutException
+                        || LOCKED.contains(state(e))
+                        || MYSQL_LOCKED.contains(e.getErrorCode()));
+    }
+
+    public static String reason(Throwable failure) {
+        return String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure).getMessage())
+                .lines()
+                .findFirst()
+                .orElse("");
+    }
+
+    private static String state(SQLException failure) {
+        return String.valueOf(failure.getSQLState());
+    }
+
+    private static boolean has(Throwable failure, Predicate<SQLException> test) {
+        return ExceptionUtil.getThrowableList(failure).stream()
+                .anyMatch(cause -> cause instanceof SQLException e && test.test(e));
+    }
+
     private static boolean cannotConnect(SQLException failure) {
         return stateClass(failure).equals("08")
                 || (stateClass(failure).equals("42") && MYSQL_CANNOT_CONNECT.contains(failure.getErrorCode()));
@@ -57,12 +109,10 @@ public final class SqlErrors {
                 || cause instanceof SQLSyntaxErrorException
                 || cause instanceof SQLFeatureNotSupportedException
                 || (cause instanceof SQLException sql
-                        && (WRONG_QUERY.contains(stateClass(sql))
-                                || WRONG_H2_QUERY.contains(String.valueOf(sql.getSQLState()))));
+                        && (WRONG_QUERY.contains(stateClass(sql)) || WRONG_H2_QUERY.contains(state(sql))));
     }
 
     private static String stateClass(SQLException failure) {
-        String state = failure.getSQLState();
-        return state == null || state.length() < 2 ? "" : state.substring(0, 2);
+        return StrUtil.subPre(state(failure), 2);
     }
 }

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import org.springframework.data.redis.connection.RedisClusterConfiguration;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
 import org.springframework.transaction.support.TransactionOperations;
@@ -30,11 +31,12 @@ final class CountingNode {
         return IntStream.range(0, ROWS_PER_ROUND).map(i -> firstRow + (round * ROWS_PER_ROUND + i) % ROWS);
     }
 
-    /** Takes Redis's port, the JDBC URL, the user, the namespace and its first row. */
+    /** Takes Redis's port, the JDBC URL, the user, the namespace, its first row and whether Redis is a Cluster. */
     public static void main(String[] args) {
         // Jedis, since it loads in a fraction of the time.
-        var connections =
-                new JedisConnectionFactory(new RedisStandaloneConfiguration("127.0.0.1", Integer.parseInt(args[0])));
+        var connections = Boolean.parseBoolean(args[5])
+                ? new JedisConnectionFactory(new RedisClusterConfiguration(List.of("127.0.0.1:" + args[0])))
+                : new JedisConnectionFactory(new RedisStandaloneConfiguration("127.0.0.1", Integer.parseInt(args[0])));
         connections.afterPropertiesSet();
         HikariDataSource pool = new HikariDataSource();
         pool.setJdbcUrl(args[1] + "&prepareThreshold=0");
@@ -44,7 +46,7 @@ final class CountingNode {
         NodeSettings settings =
                 NodeSettings.builder(args[3]).leaseTime(Duration.ofMillis(200)).build();
         Node node = new Node(settings, connections, Clock.systemUTC(), none);
-        CounterDefinition definition = CounterDefinition.builder("post")
+        CounterDefinition definition = new TestCounter()
                 .table("post")
                 .dailyTable("post_daily")
                 .dataSource(pool)

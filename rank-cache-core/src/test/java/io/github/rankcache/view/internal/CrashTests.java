@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rankcache.testing.ChildJvm;
 import io.github.rankcache.testing.Database;
 import io.github.rankcache.testing.FaultyProxy;
+import io.github.rankcache.testing.RedisStack;
 import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.testing.TestRedis;
 import io.github.rankcache.view.internal.Site.Running;
@@ -39,8 +40,10 @@ class CrashTests {
 
     private static final String COMMIT = KIND == TestDatabase.MYSQL ? "commit" : "COMMIT";
 
+    private static final boolean CLUSTER = RedisStack.configured().topology() == RedisStack.Topology.CLUSTER;
+
     private final Random random = new Random(20240301);
-    private final Site site = new Site(TestRedis.start(), KIND);
+    private final Site site = new Site(CLUSTER ? TestRedis.start(RedisStack.configured()) : TestRedis.start(), KIND);
     private final FaultyProxy proxy = FaultyProxy.to(KIND.port());
     private final List<Child> started = new CopyOnWriteArrayList<>();
 
@@ -161,7 +164,8 @@ class CrashTests {
                     proxied.url(),
                     proxied.user(),
                     site.settings.namespace(),
-                    Integer.toString(firstRow));
+                    Integer.toString(firstRow),
+                    Boolean.toString(CLUSTER));
             Child child = new Child(jvm, firstRow);
             started.add(child);
             return child;

@@ -15,7 +15,6 @@ import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.testing.TestRedis;
 import io.github.rankcache.view.Views;
 import io.github.rankcache.view.internal.Site.Running;
-import io.github.rankcache.view.internal.definition.CounterDefinition;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -53,7 +52,7 @@ class DailyTableTests {
         site.close();
     }
 
-    private CounterDefinition.Builder daily() {
+    private TestCounter daily() {
         return site.inTable().dailyTable("post_daily");
     }
 
@@ -75,7 +74,7 @@ class DailyTableTests {
         ZoneId zone = ZoneId.of("America/Sao_Paulo");
         site.settings = site.settings.toBuilder().zone(zone).build();
         site.clock.set(Instant.parse("2018-11-02T12:00:00Z"));
-        CounterDefinition.Builder definition = daily().oncePer(Duration.ofHours(5));
+        TestCounter definition = daily().oncePer(Duration.ofHours(5));
         List<Running> nodes = List.of(site.start(definition), site.start(definition));
         Random random = new Random(kind.name().hashCode());
         Map<String, Long> expected = new TreeMap<>();
@@ -122,7 +121,7 @@ class DailyTableTests {
         site.post(1, 0L);
         site.settings = site.settings.toBuilder()
                 .zone(ZoneId.of("Asia/Shanghai"))
-                .timeout(Duration.ofSeconds(2))
+                .timeout(ofRedis ? Duration.ofMillis(300) : Site.PATIENCE)
                 .build();
         WatchedDataSource watched = new WatchedDataSource(site.database.dataSource());
         Running node = site.start(daily().dataSource(watched));
@@ -360,7 +359,7 @@ class DailyTableTests {
                 .containsPattern("scanCount: \\d ");
     }
 
-    private InvalidSettingException refusal(CounterDefinition.Builder definition) {
+    private InvalidSettingException refusal(TestCounter definition) {
         return assertThatExceptionOfType(InvalidSettingException.class)
                 .isThrownBy(() -> site.start(definition))
                 .actual();
@@ -420,10 +419,12 @@ class DailyTableTests {
                 .isEqualTo(3 * 300);
     }
 
+    @Tag("full")
     @Test
     void healthShowsThatOldDaysCannotBeDeleted() {
         site = new Site();
-        Running node = site.start(daily().dailyRetention(Duration.ofDays(3)));
+        WatchedDataSource watched = new WatchedDataSource(site.database.dataSource());
+        Running node = site.start(daily().dataSource(watched).dailyRetention(Duration.ofDays(3)));
         site.sql("insert into post_daily values (1, date '" + MARCH_1 + "', 1)");
         site.sql("create table report (id bigint, view_date date, foreign key (id, view_date) references post_daily)");
         site.sql("insert into report select id, view_date from post_daily");
@@ -438,7 +439,11 @@ class DailyTableTests {
                 .until(() -> node.node().leases().tryAcquire(lease), Optional::isPresent)
                 .orElseThrow();
         site.sql("drop table report");
-        eventually().during(Duration.ofSeconds(2)).until(() -> !table().isEmpty());
+        AtomicInteger runs = new AtomicInteger();
+        watched.watcher = (method, sql) -> runs.addAndGet(method.equals("createStatement") ? 1 : 0);
+        // Each run begins with one query, so the first of these two has ended.
+        eventually().until(() -> runs.get() >= 2);
+        assertThat(table()).isNotEmpty();
         other.close();
         eventually().until(() -> table().isEmpty() && node.part().behind().isEmpty());
     }

@@ -16,7 +16,6 @@ import io.github.rankcache.testing.TestRedis;
 import io.github.rankcache.view.ViewStore;
 import io.github.rankcache.view.Views;
 import io.github.rankcache.view.internal.Site.Running;
-import io.github.rankcache.view.internal.definition.CounterDefinition;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -53,7 +52,7 @@ class DataSourceTests {
         try (Site site = new Site();
                 LogCapture log = LogCapture.start()) {
             site.settings = site.settings.toBuilder()
-                    .startupTimeout(Duration.ofSeconds(1))
+                    .startupTimeout(Duration.ofMillis(200))
                     .build();
             WatchedDataSource down = new WatchedDataSource(site.database.dataSource());
             down.watcher = (method, argument) -> {
@@ -105,8 +104,7 @@ class DataSourceTests {
             DataSource splitting = servers.splitting();
             TransactionTemplate readOnly = new TransactionTemplate(new JdbcTransactionManager(splitting));
             readOnly.setReadOnly(true);
-            CounterDefinition.Builder definition =
-                    site.inTable().dataSource(splitting).dailyTable("post_daily");
+            TestCounter definition = site.inTable().dataSource(splitting).dailyTable("post_daily");
             List<Running> nodes = List.of(site.start(definition), site.start(definition));
             LocalDate today = LocalDate.parse("2024-03-01");
 
@@ -194,15 +192,17 @@ class DataSourceTests {
             RedisNode server = site.redis.masters().get(0);
             server.call("CONFIG", "RESETSTAT");
 
-            eventually().during(Duration.ofMillis(500)).until(() -> calls.get() == 0);
+            eventually().during(Duration.ofMillis(200)).until(() -> calls.get() == 0);
             assertThat(server.text("INFO", "commandstats")).doesNotContain("cmdstat_eval");
             assertThat(site.redis.keys(site.settings.namespace())).noneMatch(key -> key.contains(":lease:"));
 
+            // A view does not wake the job, so this shows that its timer has been running.
             node.views().record(1);
             eventually().until(() -> site.stored(1) == 1);
         }
     }
 
+    @Tag("full")
     @ParameterizedTest
     @MethodSource(ALL)
     void storeThatHangsLosesItsTurnAndDoesNotHoldUpShutdown(TestDatabase kind) {

@@ -63,6 +63,11 @@ class LockedRowTests {
                 .orElseThrow();
     }
 
+    private void shortenWaitForOneRow() {
+        site.settings =
+                site.settings.toBuilder().leaseTime(Duration.ofSeconds(3)).build();
+    }
+
     private long sum() {
         return site.number("select sum(view_count) from post");
     }
@@ -323,8 +328,9 @@ class LockedRowTests {
     @SuppressWarnings("try")
     void triggerThatNeedsALockedRowHoldsBackOnlyItsOwnRow(TestDatabase kind) throws Exception {
         open(kind);
-        site.settings =
-                site.settings.toBuilder().leaseTime(Duration.ofSeconds(1)).build();
+        if (kind == TestDatabase.MARIADB) {
+            shortenWaitForOneRow();
+        }
         site.sql("create table audit (id bigint primary key, changes int)");
         site.sql("insert into audit select id, 0 from post");
         String count = "update audit set changes = changes + 1 where id = new.id";
@@ -351,6 +357,7 @@ class LockedRowTests {
     @SuppressWarnings("try")
     void serverWithoutSkipLockedStillSyncsTheFreeRows(String unknownSyntax) throws Exception {
         open(TestDatabase.MARIADB);
+        shortenWaitForOneRow();
         WatchedDataSource old = new WatchedDataSource(site.database.dataSource());
 
         old.rewrite = sql -> sql.matches(unknownSyntax) ? sql + " is unknown" : sql;

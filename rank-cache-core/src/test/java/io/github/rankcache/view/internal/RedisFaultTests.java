@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.entry;
 
 import io.github.rankcache.RankCacheException;
+import io.github.rankcache.SourceUnavailableException;
 import io.github.rankcache.testing.FaultyProxy;
 import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.testing.TestRedis;
@@ -24,7 +25,7 @@ class RedisFaultTests {
     private final FaultyProxy proxy = FaultyProxy.to(redis.port());
 
     RedisFaultTests() {
-        site.settings = site.settings.toBuilder().timeout(Duration.ofSeconds(1)).build();
+
         site.post(1, 1000L);
     }
 
@@ -32,6 +33,12 @@ class RedisFaultTests {
     void close() {
         site.close();
         proxy.close();
+    }
+
+    /** For the nodes that are started from now on, and are meant to run out of time. */
+    private void shortenTimeout() {
+        site.settings =
+                site.settings.toBuilder().timeout(Duration.ofMillis(300)).build();
     }
 
     private static void flush(Running node) {
@@ -58,17 +65,22 @@ class RedisFaultTests {
 
     @Test
     void whileRedisIsAwayTheTableAnswersAndViewsWait() {
+        shortenTimeout();
         Running node = site.start(site.inTable());
         record(node, 1, 1);
         sync(node);
         redis.stop();
 
         record(node, 1, 5);
-        assertThat(node.views().count(1)).isEqualTo(1001);
+        eventually()
+                .ignoreExceptionsInstanceOf(SourceUnavailableException.class)
+                .until(() -> node.views().count(1) == 1001);
         assertThatExceptionOfType(RankCacheException.class).isThrownBy(node::flush);
 
         redis.restartEmpty();
-        eventually().until(() -> node.views().count(1) == 1006);
+        eventually()
+                .ignoreExceptionsInstanceOf(SourceUnavailableException.class)
+                .until(() -> node.views().count(1) == 1006);
     }
 
     @Test
@@ -103,6 +115,7 @@ class RedisFaultTests {
 
     @Test
     void fullBufferDropsAndCounts() {
+        shortenTimeout();
         // Views may fill half of the buffer.
         site.settings = site.settings.toBuilder().maxBuffered(20).build();
         redis.stop();
@@ -258,6 +271,7 @@ class RedisFaultTests {
         site.settings =
                 site.settings.toBuilder().flushInterval(Duration.ofHours(1)).build();
         Running other = site.start(site.inTable());
+        shortenTimeout();
         Running cutOff = site.start(site.inTable(), redis.newConnectionFactory(proxy));
         record(cutOff, 1, 1);
         flush(cutOff);

@@ -9,7 +9,6 @@ import io.github.rankcache.testing.MovableClock;
 import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.testing.TestRedis;
 import io.github.rankcache.view.Views;
-import io.github.rankcache.view.internal.definition.CounterDefinition;
 import io.github.rankcache.view.internal.feed.PointSink;
 import io.github.rankcache.view.internal.layout.CounterKeys;
 import io.github.rankcache.view.internal.layout.Shard;
@@ -96,25 +95,25 @@ final class Site implements AutoCloseable {
     }
 
     /** A counter with no store, which syncs only when told to. */
-    static CounterDefinition.Builder counter() {
-        return CounterDefinition.builder("post").syncInterval(Duration.ofHours(1));
+    static TestCounter counter() {
+        return new TestCounter();
     }
 
-    CounterDefinition.Builder inTable() {
+    TestCounter inTable() {
         return counter().table("post").dataSource(database.dataSource());
     }
 
-    Running start(CounterDefinition.Builder definition) {
+    Running start(TestCounter definition) {
         return start(definition, redis.connectionFactory());
     }
 
-    Running start(CounterDefinition.Builder definition, RedisConnectionFactory connections) {
+    Running start(TestCounter definition, RedisConnectionFactory connections) {
         Running running = create(definition, connections);
         running.node().start(List.of(running.counters()));
         return running;
     }
 
-    Running create(CounterDefinition.Builder definition, RedisConnectionFactory connections) {
+    Running create(TestCounter definition, RedisConnectionFactory connections) {
         Node node = new Node(settings, connections, clock, hostTransactions);
         nodes.add(node);
         PointSink sink =

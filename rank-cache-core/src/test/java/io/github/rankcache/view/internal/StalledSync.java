@@ -31,7 +31,7 @@ final class StalledSync {
         this(site, node, id, site.inTable());
     }
 
-    StalledSync(Site site, Running node, String id, CounterDefinition.Builder counter) {
+    StalledSync(Site site, Running node, String id, TestCounter counter) {
         node.flush();
         CounterDefinition definition = counter.build();
         CounterSql sql = new CounterSql(node.node().database(definition.dataSource()), Site.PATIENCE);

@@ -9,7 +9,6 @@ import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.testing.TestRedis;
 import io.github.rankcache.view.Views;
 import io.github.rankcache.view.internal.Site.Running;
-import io.github.rankcache.view.internal.definition.CounterDefinition;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -162,7 +161,7 @@ class TableTests {
         assertRefused(site.inTable().board("hot", Double.NaN), "rankcache.views.post.boards.hot", "NaN");
     }
 
-    private void assertRefused(CounterDefinition.Builder definition, String property, String text) {
+    private void assertRefused(TestCounter definition, String property, String text) {
         assertThatExceptionOfType(InvalidSettingException.class)
                 .isThrownBy(() -> site.start(definition))
                 .withMessageStartingWith(property + ":")

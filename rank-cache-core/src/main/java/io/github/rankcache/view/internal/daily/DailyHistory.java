@@ -4,6 +4,7 @@ import io.github.rankcache.SourceUnavailableException;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.sql.Dialect;
 import io.github.rankcache.internal.sql.IdColumn;
+import io.github.rankcache.internal.sql.SqlErrors;
 import io.github.rankcache.internal.sql.StreamingConnection;
 import io.github.rankcache.view.internal.source.CountTable;
 import io.github.rankcache.view.internal.source.CounterSql;
@@ -125,7 +126,7 @@ public final class DailyHistory {
         try {
             return work.get();
         } catch (DataAccessException | TransactionException e) {
-            throw new SourceUnavailableException("Could not read the daily views: " + CounterSql.reason(e), e);
+            throw new SourceUnavailableException("Could not read the daily views: " + SqlErrors.reason(e), e);
         }
     }
 }

@@ -2,11 +2,9 @@ package io.github.rankcache.view.internal.daily;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.sql.Dialect;
 import io.github.rankcache.internal.sql.KeyType;
-import io.github.rankcache.internal.sql.SqlErrors;
 import io.github.rankcache.internal.sql.SqlName;
 import io.github.rankcache.internal.support.Text;
 import io.github.rankcache.view.internal.definition.CounterDefinition;
@@ -24,8 +22,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import org.springframework.dao.DataAccessException;
 
 /**
  * The daily table, once it is known to exist and to have the right shape.
@@ -64,40 +62,15 @@ record DailySchema(String name, String idType) {
         List<String> ddl = wanted.ddl(counts.dialect());
         Supplier<Optional<String>> check = () -> sql.inspect(connection ->
                 flaw(new TableSchema(connection, counts.dialect(), name), store.schema(connection), counts.id()));
-        Optional<String> flaw = checkOrCreate(check, definition.createTable() ? ddl : List.of(), sql);
+        Function<String, RuntimeException> unusable = why -> new InvalidSettingException(
+                property,
+                Text.quote(text) + " " + why,
+                "Create it as follows, or alter it to match:\n" + String.join(";\n", ddl) + ";");
+        Optional<String> flaw = sql.checkOrCreate(check, definition.createTable() ? ddl : List.of(), unusable);
         if (flaw.isPresent()) {
-            throw new InvalidSettingException(
-                    property,
-                    Text.quote(text) + " " + flaw.get(),
-                    "Create it as follows, or alter it to match:\n" + String.join(";\n", ddl) + ";");
+            throw unusable.apply(flaw.get());
         }
         return wanted;
-    }
-
-    private static Optional<String> checkOrCreate(Supplier<Optional<String>> check, List<String> ddl, CounterSql sql) {
-        try {
-            return check.get();
-        } catch (DataAccessException missing) {
-            if (!CounterSql.isUnknownName(missing)) {
-                throw missing;
-            }
-            if (ddl.isEmpty()) {
-                return Optional.of("cannot be read: " + CounterSql.reason(missing));
-            }
-        }
-        try {
-            sql.write(StopToken.NEVER, () -> {
-                ddl.forEach(sql.jdbc()::execute);
-                return true;
-            });
-        } catch (DataAccessException e) {
-            if (SqlErrors.isOutage(e)) {
-                throw e;
-            }
-            // Another node may have created it at the same moment.
-            return checkOrCreate(check, List.of(), sql).map(flaw -> "cannot be created: " + CounterSql.reason(e));
-        }
-        return checkOrCreate(check, List.of(), sql);
     }
 
     private List<String> ddl(Dialect dialect) {

@@ -6,6 +6,7 @@ import io.github.rankcache.SourceUnavailableException;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.sql.Dialect;
 import io.github.rankcache.internal.sql.IdColumn;
+import io.github.rankcache.internal.sql.SqlErrors;
 import io.github.rankcache.view.internal.definition.CounterDefinition;
 import io.github.rankcache.view.internal.source.CountTable;
 import io.github.rankcache.view.internal.source.CounterSql;
@@ -172,9 +173,9 @@ public final class DailyTable {
             }
         } catch (DataAccessException | TransactionException e) {
             // No row can have an id that the database refuses to compare.
-            if (!CounterSql.isBadValue(e)) {
+            if (!SqlErrors.isBadValue(e)) {
                 throw new SourceUnavailableException(
-                        "Could not read the daily views of counter " + definition.name() + ": " + CounterSql.reason(e),
+                        "Could not read the daily views of counter " + definition.name() + ": " + SqlErrors.reason(e),
                         e);
             }
         }

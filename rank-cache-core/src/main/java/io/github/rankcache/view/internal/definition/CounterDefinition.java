@@ -1,14 +1,11 @@
 package io.github.rankcache.view.internal.definition;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.settings.Names;
 import io.github.rankcache.internal.sql.SqlName;
 import io.github.rankcache.internal.support.Text;
 import io.github.rankcache.view.ViewStore;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +32,8 @@ public record CounterDefinition(
         @Nullable Duration dailyRetention,
         Map<String, Double> boards,
         Map<String, String> scopeColumns) {
-    private static final String DEFAULT_ID_COLUMN = "id";
-    private static final String DEFAULT_COUNT_COLUMN = "view_count";
+    public static final String DEFAULT_ID_COLUMN = "id";
+    public static final String DEFAULT_COUNT_COLUMN = "view_count";
 
     private static final double MAX_POINTS = 1e6;
 
@@ -128,10 +125,6 @@ public record CounterDefinition(
         }
     }
 
-    public static Builder builder(String name) {
-        return new Builder(name);
-    }
-
     public boolean hasStore() {
         return table != null || store != null;
     }
@@ -139,112 +132,5 @@ public record CounterDefinition(
     /** Returns the full name of one of its properties. */
     public String property(String key) {
         return "rankcache.views." + name + "." + key;
-    }
-
-    /** Holds the defaults. Passing null to a setter means that the property is not set. */
-    public static final class Builder {
-        private final String name;
-        private final Map<String, Double> boards = new LinkedHashMap<>();
-        private final Map<String, String> scopeColumns = new LinkedHashMap<>();
-        private @Nullable String table;
-        private String idColumn = DEFAULT_ID_COLUMN;
-        private String countColumn = DEFAULT_COUNT_COLUMN;
-        private @Nullable ViewStore store;
-        private @Nullable DataSource dataSource;
-        private boolean createTable = true;
-        private Duration syncInterval = Duration.ofSeconds(10);
-        private @Nullable Duration oncePer;
-        private boolean uniqueVisitors;
-        private @Nullable String dailyTable;
-        private @Nullable Duration dailyRetention;
-
-        private Builder(String name) {
-            this.name = name;
-        }
-
-        public Builder table(@Nullable String value) {
-            table = value;
-            return this;
-        }
-
-        public Builder idColumn(@Nullable String value) {
-            idColumn = requireNonNullElse(value, idColumn);
-            return this;
-        }
-
-        public Builder countColumn(@Nullable String value) {
-            countColumn = requireNonNullElse(value, countColumn);
-            return this;
-        }
-
-        public Builder store(@Nullable ViewStore value) {
-            store = value;
-            return this;
-        }
-
-        public Builder dataSource(@Nullable DataSource value) {
-            dataSource = value;
-            return this;
-        }
-
-        public Builder createTable(@Nullable Boolean value) {
-            createTable = requireNonNullElse(value, createTable);
-            return this;
-        }
-
-        public Builder syncInterval(@Nullable Duration value) {
-            syncInterval = requireNonNullElse(value, syncInterval);
-            return this;
-        }
-
-        public Builder oncePer(@Nullable Duration value) {
-            oncePer = value;
-            return this;
-        }
-
-        public Builder uniqueVisitors(@Nullable Boolean value) {
-            uniqueVisitors = requireNonNullElse(value, uniqueVisitors);
-            return this;
-        }
-
-        public Builder board(String board, double points) {
-            boards.put(board, points);
-            return this;
-        }
-
-        public Builder dailyTable(@Nullable String value) {
-            dailyTable = value;
-            return this;
-        }
-
-        public Builder dailyRetention(@Nullable Duration value) {
-            dailyRetention = value;
-            return this;
-        }
-
-        public Builder scopeColumn(String board, @Nullable String column) {
-            if (column != null) {
-                scopeColumns.put(board, column);
-            }
-            return this;
-        }
-
-        public CounterDefinition build() {
-            return new CounterDefinition(
-                    name,
-                    table,
-                    idColumn,
-                    countColumn,
-                    store,
-                    dataSource,
-                    createTable,
-                    syncInterval,
-                    oncePer,
-                    uniqueVisitors,
-                    dailyTable,
-                    dailyRetention,
-                    boards,
-                    scopeColumns);
-        }
     }
 }

@@ -1,11 +1,11 @@
 package io.github.rankcache.view.internal.layout;
 
-import java.security.SecureRandom;
 import cn.hutool.core.collection.CollUtil;
 import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
+import java.security.SecureRandom;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collection;

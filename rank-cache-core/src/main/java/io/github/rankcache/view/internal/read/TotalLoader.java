@@ -12,6 +12,7 @@ import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
+import io.github.rankcache.internal.sql.SqlErrors;
 import io.github.rankcache.internal.transaction.HostTransaction;
 import io.github.rankcache.view.internal.layout.CounterKeys;
 import io.github.rankcache.view.internal.layout.LedgerMatch;
@@ -21,7 +22,6 @@ import io.github.rankcache.view.internal.layout.Shards;
 import io.github.rankcache.view.internal.metrics.CounterMetrics;
 import io.github.rankcache.view.internal.source.CountStore;
 import io.github.rankcache.view.internal.source.CountStore.Stored;
-import io.github.rankcache.view.internal.source.CounterSql;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -168,7 +168,7 @@ public final class TotalLoader {
             return stored;
         } catch (RuntimeException e) {
             metrics.failedReads.increment();
-            metrics.readFailure = new CounterMetrics.Failure(CounterSql.reason(e), Deadline.after(FAILURE_KEPT));
+            metrics.readFailure = new CounterMetrics.Failure(SqlErrors.reason(e), Deadline.after(FAILURE_KEPT));
             failureLog.failed(e);
             throw new SourceUnavailableException("Could not read the totals of counter " + counter + ": " + e, e);
         }

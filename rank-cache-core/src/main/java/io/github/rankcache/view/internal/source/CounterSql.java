@@ -2,37 +2,21 @@ package io.github.rankcache.view.internal.source;
 
 import static java.util.Objects.requireNonNull;
 
-import cn.hutool.core.exceptions.ExceptionUtil;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.sql.Database;
 import io.github.rankcache.internal.sql.Dialect;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.SQLTimeoutException;
+import io.github.rankcache.internal.sql.SqlErrors;
 import java.time.Duration;
-import java.util.Set;
-import java.util.function.Predicate;
+import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import org.springframework.core.NestedExceptionUtils;
-import org.springframework.dao.DataAccessResourceFailureException;
+import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.datasource.DataSourceUtils;
 import org.springframework.transaction.TransactionDefinition;
 
-/** A counter's database: statements with a time limit, transactions, and what its errors mean. */
+/** A counter's database: statements with a time limit, and transactions. */
 public final class CounterSql {
-
-    /** MySQL's and MariaDB's codes for text that a column's character set cannot hold. */
-    private static final Set<Integer> BAD_TEXT = Set.of(1267, 1270, 1271, 1366, 3854, 3988);
-
-    /** Their codes for a lock that was not granted, and for a statement that ran out of time. */
-    private static final Set<Integer> MYSQL_LOCKED = Set.of(1205, 1317, 1969, 3572);
-
-    /** The states for the same on PostgreSQL and H2, and for a deadlock. */
-    private static final Set<String> LOCKED = Set.of("55P03", "57014", "HYT00", "40001", "40P01");
-
-    private static final String H2_UNKNOWN_SCHEMA = "90079";
 
     private final Database database;
     private final int limitSeconds;
@@ -91,21 +75,6 @@ public final class CounterSql {
     }
 
     /**
-     * Runs work in the host's open transaction. If it hangs, the connection is closed, which frees the ledger's row.
-     */
-    <T> T abortIfAbandoned(StopToken token, Supplier<T> work) {
-        Runnable unregister = requireNonNull(jdbc().execute((Connection proxy) -> {
-            Connection connection = DataSourceUtils.getTargetConnection(proxy);
-            return token.onAbandon(() -> Database.abort(connection));
-        }));
-        try {
-            return work.get();
-        } finally {
-            unregister.run();
-        }
-    }
-
-    /**
      * Has PostgreSQL, for the transaction that has just begun and no other: end it if this node stalls in it, give up
      * on a lock after {@code lockMillis}, and report a broken constraint at the statement instead of at the commit. The
      * isolation level is set here too, because the driver would set it for the session.
@@ -118,43 +87,36 @@ public final class CounterSql {
         }
     }
 
-    /** Tells whether a table, schema or column does not exist, or is closed to us. */
-    public static boolean isUnknownName(Throwable failure) {
-        return !(failure instanceof DataAccessResourceFailureException)
-                && has(
-                        failure,
-                        e -> state(e).startsWith("42")
-                                || state(e).startsWith("3F")
-                                || state(e).equals(H2_UNKNOWN_SCHEMA));
-    }
-
-    /** Tells whether the database refused a value, rather than the statement. */
-    public static boolean isBadValue(Throwable failure) {
-        return has(failure, e -> state(e).startsWith("22") || BAD_TEXT.contains(e.getErrorCode()));
-    }
-
-    /** Tells whether a statement failed because it would have had to wait. */
-    public static boolean isLocked(Throwable failure) {
-        return has(
-                failure,
-                e -> e instanceof SQLTimeoutException
-                        || LOCKED.contains(state(e))
-                        || MYSQL_LOCKED.contains(e.getErrorCode()));
-    }
-
-    public static String reason(Throwable failure) {
-        return String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure).getMessage())
-                .lines()
-                .findFirst()
-                .orElse("");
-    }
-
-    private static String state(SQLException failure) {
-        return String.valueOf(failure.getSQLState());
-    }
-
-    private static boolean has(Throwable failure, Predicate<SQLException> test) {
-        return ExceptionUtil.getThrowableList(failure).stream()
-                .anyMatch(cause -> cause instanceof SQLException e && test.test(e));
+    /**
+     * Checks one of our own tables. If it is missing, it runs the statements that create it, if there are any, and
+     * checks again.
+     *
+     * @param unusable makes the exception to throw, given why the table "cannot be read" or "cannot be created"
+     */
+    public <T> T checkOrCreate(Supplier<T> check, List<String> ddl, Function<String, RuntimeException> unusable) {
+        try {
+            return check.get();
+        } catch (DataAccessException missing) {
+            if (!SqlErrors.isUnknownName(missing)) {
+                throw missing;
+            }
+            if (ddl.isEmpty()) {
+                throw unusable.apply("cannot be read: " + SqlErrors.reason(missing));
+            }
+        }
+        try {
+            write(StopToken.NEVER, () -> {
+                ddl.forEach(jdbc()::execute);
+                return true;
+            });
+        } catch (DataAccessException e) {
+            if (SqlErrors.isOutage(e)) {
+                throw e;
+            }
+            // Another node may have created it at the same moment.
+            return checkOrCreate(
+                    check, List.of(), unread -> unusable.apply("cannot be created: " + SqlErrors.reason(e)));
+        }
+        return checkOrCreate(check, List.of(), unusable);
     }
 }

@@ -108,8 +108,10 @@ public final class HostStore implements CountStore, SyncTarget {
         }
         CounterSql sql = known.sql();
         if (hostManages(sql.database().dataSource())) {
-            return host.write(() -> sql.abortIfAbandoned(
-                    token, () -> known.advance(claim, claim.token()) ? callStore(claim) : NotTaken.OUT_OF_TURN));
+            return host.write(() -> sql.database()
+                    .abortIfAbandoned(
+                            token,
+                            () -> known.advance(claim, claim.token()) ? callStore(claim) : NotTaken.OUT_OF_TURN));
         }
         // The store commits first: if the ledger then fails, the batch comes again under the same id.
         return sql.write(

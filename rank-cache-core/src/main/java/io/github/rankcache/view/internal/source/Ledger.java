@@ -2,6 +2,8 @@ package io.github.rankcache.view.internal.source;
 
 import static java.util.stream.Collectors.toMap;
 
+import cn.hutool.core.io.resource.ClassPathResource;
+import cn.hutool.core.util.StrUtil;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.settings.Names;
@@ -17,12 +19,9 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.springframework.core.io.ClassPathResource;
-import org.springframework.dao.DataAccessException;
+import java.util.stream.IntStream;
 import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.core.RowMapper;
-import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
-import org.springframework.jdbc.datasource.init.ScriptException;
 
 /** A counter's rows in {@code rankcache_sync}: for each shard, the last batch that was committed. */
 public final class Ledger {
@@ -73,48 +72,25 @@ public final class Ledger {
 
     /** Makes sure, once, that the table is there. */
     public void prepare() {
-        if (prepared) {
-            return;
-        }
-        try {
-            read();
-        } catch (DataAccessException e) {
-            if (!CounterSql.isUnknownName(e)) {
-                throw e;
-            }
-            create(e);
-        }
-        prepared = true;
-    }
-
-    private void create(DataAccessException missing) {
-        if (!createTable) {
-            throw unusable(missing);
-        }
-        RuntimeException failure = null;
-        try {
-            ResourceDatabasePopulator script =
-                    new ResourceDatabasePopulator(new ClassPathResource(DDL, Ledger.class.getClassLoader()));
-            sql.write(StopToken.NEVER, () -> {
-                script.execute(sql.database().dataSource());
-                return true;
-            });
-        } catch (ScriptException e) {
-            // Another node may have created it at the same moment.
-            failure = e;
-        }
-        try {
-            read();
-        } catch (DataAccessException e) {
-            throw CounterSql.isUnknownName(e) ? unusable(failure == null ? e : failure) : e;
+        if (!prepared) {
+            sql.checkOrCreate(
+                    this::read,
+                    createTable ? List.of(ddl()) : List.of(),
+                    why -> new InvalidSettingException(
+                            "rankcache.create-table",
+                            "it is " + createTable + ", and the table rankcache_sync " + why,
+                            "Create the table from " + DDL
+                                    + " in rank-cache-core, and let the application read and write it."));
+            prepared = true;
         }
     }
 
-    private InvalidSettingException unusable(RuntimeException cause) {
-        return new InvalidSettingException(
-                "rankcache.create-table",
-                "it is " + createTable + ", and the table rankcache_sync cannot be used: " + CounterSql.reason(cause),
-                "Create the table from " + DDL + " in rank-cache-core, and let the application read and write it.");
+    private static String ddl() {
+        return StrUtil.removeSuffix(
+                new ClassPathResource(DDL, Ledger.class.getClassLoader())
+                        .readUtf8Str()
+                        .strip(),
+                ";");
     }
 
     /** Returns the row of every shard, by number, inserting those that are missing. */
@@ -124,15 +100,10 @@ public final class Ledger {
 
     private Map<Integer, LedgerRow> readOrInsert() {
         Map<Integer, LedgerRow> rows = read();
-        if (rows.size() == CounterKeys.SHARDS) {
-            return rows;
-        }
-        for (int shard = 0; shard < CounterKeys.SHARDS; shard++) {
-            if (!rows.containsKey(shard)) {
-                insert(shard);
-            }
-        }
-        return read();
+        IntStream.range(0, CounterKeys.SHARDS)
+                .filter(shard -> !rows.containsKey(shard))
+                .forEach(this::insert);
+        return rows.size() == CounterKeys.SHARDS ? rows : read();
     }
 
     private Map<Integer, LedgerRow> read() {

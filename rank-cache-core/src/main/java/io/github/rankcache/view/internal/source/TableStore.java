@@ -62,12 +62,12 @@ public final class TableStore implements CountStore {
         try {
             return new TableSchema(connection, sql.dialect(), name);
         } catch (SQLException e) {
-            if (!CounterSql.isUnknownName(e)) {
+            if (!SqlErrors.isUnknownName(e)) {
                 throw e;
             }
             throw new InvalidSettingException(
                     definition.property("table"),
-                    Text.quote(definition.table()) + " cannot be read: " + CounterSql.reason(e),
+                    Text.quote(definition.table()) + " cannot be read: " + SqlErrors.reason(e),
                     "Name a table that exists, with its schema if need be, and in quotes if it was created with them.");
         }
     }
@@ -77,7 +77,7 @@ public final class TableStore implements CountStore {
         return new InvalidSettingException(
                 definition.property("table"),
                 Text.quote(definition.table()) + " is in " + product + ", which is not supported: "
-                        + CounterSql.reason(failure),
+                        + SqlErrors.reason(failure),
                 "Use PostgreSQL, MySQL, MariaDB or H2, or write a ViewStore bean and name it in store.");
     }
 
@@ -178,7 +178,7 @@ public final class TableStore implements CountStore {
         try {
             return query.apply(ids);
         } catch (DataAccessException e) {
-            Set<String> bad = CounterSql.isBadValue(e) ? incomparable(ids) : Set.of();
+            Set<String> bad = SqlErrors.isBadValue(e) ? incomparable(ids) : Set.of();
             if (bad.isEmpty()) {
                 throw e;
             }
@@ -193,7 +193,7 @@ public final class TableStore implements CountStore {
                 selectTotals(ids);
                 return Set.of();
             } catch (DataAccessException e) {
-                if (!CounterSql.isBadValue(e)) {
+                if (!SqlErrors.isBadValue(e)) {
                     throw e;
                 }
             }

@@ -3,11 +3,11 @@ package io.github.rankcache.view.internal.sync;
 import static java.util.stream.Collectors.joining;
 
 import io.github.rankcache.internal.concurrent.Deadline;
+import io.github.rankcache.internal.sql.SqlErrors;
 import io.github.rankcache.internal.support.Text;
 import io.github.rankcache.view.internal.layout.CounterKeys;
 import io.github.rankcache.view.internal.layout.Shard;
 import io.github.rankcache.view.internal.metrics.CounterMetrics;
-import io.github.rankcache.view.internal.source.CounterSql;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +54,7 @@ public final class SkippedRows {
         if (old == null && rows.size() >= MAX_ROWS) {
             return false;
         }
-        String refusal = failure == null || CounterSql.isLocked(failure) ? null : CounterSql.reason(failure);
+        String refusal = failure == null || SqlErrors.isLocked(failure) ? null : SqlErrors.reason(failure);
         if (old == null || (refusal != null && old.refusal() == null)) {
             Deadline worthLogging = Deadline.after(refusal == null ? lockPatience : Duration.ZERO);
             rows.put(id, new Row(refusal, failure != null, worthLogging, new AtomicBoolean()));

@@ -6,10 +6,10 @@ import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.sql.Dialect;
+import io.github.rankcache.internal.sql.SqlErrors;
 import io.github.rankcache.view.internal.layout.Claim;
 import io.github.rankcache.view.internal.layout.LedgerRow;
 import io.github.rankcache.view.internal.layout.Shards;
-import io.github.rankcache.view.internal.source.CounterSql;
 import io.github.rankcache.view.internal.source.Ledger;
 import io.github.rankcache.view.internal.source.SyncTarget;
 import io.github.rankcache.view.internal.source.TableStore;
@@ -113,7 +113,7 @@ public final class TableTarget implements SyncTarget {
                 try {
                     return writer.inTransaction(token, plain, () -> addAndAdvance(plain));
                 } catch (DataAccessException e) {
-                    if (!plain || !CounterSql.isLocked(e)) {
+                    if (!plain || !SqlErrors.isLocked(e)) {
                         throw e;
                     }
                     nextPlainUpdate = Deadline.after(LOCK_FIRST_FOR);
@@ -143,7 +143,7 @@ public final class TableTarget implements SyncTarget {
             try {
                 result = writer.add(claim, ids, incomparable, plain);
             } catch (DataAccessException e) {
-                throw plain && CounterSql.isLocked(e) ? e : new Rollback(Rollback.Reason.UPDATE_FAILED, e);
+                throw plain && SqlErrors.isLocked(e) ? e : new Rollback(Rollback.Reason.UPDATE_FAILED, e);
             }
             batchSize.observe(ids.size(), System.nanoTime() - began - roundTrip, roundTrip);
             locked.addAll(result.locked());
@@ -172,7 +172,7 @@ public final class TableTarget implements SyncTarget {
         /** Finds out whether the database, a malformed id or a row made an update fail, and tries less. */
         private void narrow(DataAccessException failure, StopToken token) {
             writer.checkWritable(token);
-            if (CounterSql.isBadValue(failure) && incomparable.addAll(store.incomparable(ids))) {
+            if (SqlErrors.isBadValue(failure) && incomparable.addAll(store.incomparable(ids))) {
                 return;
             }
             if (ids.size() > 1) {
