@@ -1,6 +1,5 @@
 package io.github.rankcache.stacks;
 
-import io.github.rankcache.testing.Release;
 import io.github.rankcache.testing.TestRedis;
 import java.sql.Timestamp;
 import java.time.Clock;
@@ -73,13 +72,6 @@ final class Blog implements AutoCloseable {
 
     Host start(Clock clock, Object... beans) {
         Host host = new Host(properties, clock, beans);
-        hosts.add(host);
-        return host;
-    }
-
-    /** Starts a node on released jars, in a JVM of its own. The database must be a server, so not H2. */
-    ReleasedHost startReleased(Release release, Clock clock, Class<?>... beans) {
-        ReleasedHost host = ReleasedHost.start(release, properties, clock, beans);
         hosts.add(host);
         return host;
     }

@@ -11,21 +11,16 @@ import java.time.Clock;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Function;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.springframework.boot.Banner;
 import org.springframework.boot.SpringApplication;
-import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
-import org.springframework.boot.context.annotation.ImportCandidates;
 import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.support.GenericApplicationContext;
 
 /** One running Spring Boot application, which knows the library by its properties and public API alone. */
-class Host implements AutoCloseable {
+final class Host implements AutoCloseable {
 
     static {
         // Boot would reset Logback at each start, and drop a test's LogCapture.
@@ -34,41 +29,20 @@ class Host implements AutoCloseable {
 
     record Post(long id, String title) {}
 
+    /** A bean that a setting refers to by name. */
+    record Named(String name, Object bean) {}
+
     @Configuration(proxyBeanMethods = false)
     @EnableAutoConfiguration
     static class Application {}
 
-    /** The class path has these for {@link SurfaceProbe}. Other hosts start faster without them. */
-    private static final Pattern NOT_NEEDED =
-            Pattern.compile("\\.(actuate|freemarker|health|http|jackson|micrometer)\\.");
-
     final Clock clock;
-    private final Function<Class<?>, Object> beans;
-    private final Runnable stop;
+    private final ConfigurableApplicationContext context;
 
+    /** Starts the application. Each of the beans is an instance, a {@link Named} one, or a class to create. */
     Host(Map<String, String> properties, Clock clock, Object... beans) {
-        this(clock, run(properties, clock, beans));
-    }
-
-    Host(Clock clock, Function<Class<?>, Object> beans, Runnable stop) {
-        this.clock = clock;
-        this.beans = beans;
-        this.stop = stop;
-    }
-
-    private Host(Clock clock, ConfigurableApplicationContext context) {
-        this(clock, context::getBean, context::close);
-    }
-
-    /** Starts the application. Each of the beans is an instance, or a class for Spring to create. */
-    static ConfigurableApplicationContext run(Map<String, String> properties, Clock clock, Object... beans) {
         Map<String, Object> defaults = new HashMap<>();
         defaults.put("spring.main.web-application-type", "none");
-        defaults.put(
-                "spring.autoconfigure.exclude",
-                ImportCandidates.load(AutoConfiguration.class, null).getCandidates().stream()
-                        .filter(NOT_NEEDED.asPredicate())
-                        .collect(Collectors.joining(",")));
         defaults.putAll(properties);
 
         SpringApplication application = new SpringApplication(Application.class);
@@ -80,12 +54,15 @@ class Host implements AutoCloseable {
             for (int i = 0; i < beans.length; i++) {
                 if (beans[i] instanceof Class<?> type) {
                     starting.registerBean("hostBean" + i, type);
+                } else if (beans[i] instanceof Named named) {
+                    starting.getBeanFactory().registerSingleton(named.name(), named.bean());
                 } else {
                     starting.getBeanFactory().registerSingleton("hostBean" + i, beans[i]);
                 }
             }
         });
-        return application.run();
+        this.clock = clock;
+        this.context = application.run();
     }
 
     static Map<String, Long> scores(Ranking ranking) {
@@ -95,7 +72,7 @@ class Host implements AutoCloseable {
     }
 
     <T> T bean(Class<T> type) {
-        return type.cast(beans.apply(type));
+        return context.getBean(type);
     }
 
     Board board(String name) {
@@ -125,6 +102,6 @@ class Host implements AutoCloseable {
 
     @Override
     public void close() {
-        stop.run();
+        context.close();
     }
 }

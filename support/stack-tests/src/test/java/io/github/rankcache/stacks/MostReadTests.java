@@ -14,7 +14,6 @@ import io.github.rankcache.testing.MovableClock;
 import io.github.rankcache.testing.RealData;
 import io.github.rankcache.testing.RedisNode;
 import io.github.rankcache.testing.RedisStack;
-import io.github.rankcache.testing.Release;
 import io.github.rankcache.testing.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -187,37 +186,6 @@ class MostReadTests extends Drill {
 
         assertScores(() -> host.board("read").window("7d"), Map.of("1", 9L, "2", 12L));
         assertScores(() -> host.board("read").window("all"), Map.of("1", 15L, "2", 15L));
-    }
-
-    @Tag("full")
-    @ParameterizedTest
-    @MethodSource("io.github.rankcache.testing.Release#all")
-    void releasedNodesViewsReachTheColumnAndItsStuckBatchHoldsBackOneRow(Release release) {
-        open(RedisStack.configured(), TestDatabase.POSTGRESQL);
-        blog.set("views.post.sync-interval", "1h").set("timeout", "10s");
-        blog.jdbc.execute("alter table post add constraint few check (id <> 1 or view_count < 1)");
-        Host released = blog.startReleased(release, clock);
-        IntStream.rangeClosed(1, Blog.POSTS).forEach(id -> view(released, id, 2));
-        assertThatException().isThrownBy(released.views()::sync);
-        assertThat(blog.storedViews()).hasSizeLessThan(Blog.POSTS - 1);
-
-        Host current = blog.set("views.post.daily-table", "post_daily").start(clock);
-        assertThat(blog.storedViews()).hasSize(Blog.POSTS - 1);
-        blog.jdbc.execute("alter table post drop constraint few");
-        for (List<Host> pair :
-                List.of(List.of(current, released), List.of(released, current), List.of(current, current))) {
-            IntStream.rangeClosed(1, Blog.POSTS).forEach(id -> view(pair.get(0), id, 1));
-            pair.get(0).flush();
-            pair.get(1).views().sync();
-        }
-
-        assertThat(blog.storedViews())
-                .hasSize(Blog.POSTS)
-                .allSatisfy((id, views) -> assertThat(views).isEqualTo(5));
-        // Of the two views that had a day, one was synced by the released node.
-        assertThat(blog.totals("select id, views from post_daily"))
-                .hasSize(Blog.POSTS)
-                .allSatisfy((id, views) -> assertThat(views).isBetween(1L, 2L));
     }
 
     @Tag("full")

@@ -1,8 +1,11 @@
 package io.github.rankcache.stacks;
 
+import static io.github.rankcache.stacks.DumpedSite.NAMESPACE;
+import static io.github.rankcache.stacks.DumpedSite.POSTS;
+import static io.github.rankcache.stacks.DumpedSite.SCOPE;
 import static io.github.rankcache.testing.Eventually.eventually;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.cache.CacheKey;
@@ -15,318 +18,316 @@ import io.github.rankcache.lock.Lease;
 import io.github.rankcache.lock.LockService;
 import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.RankEntry;
-import io.github.rankcache.rank.RankService;
+import io.github.rankcache.rank.RankEvent;
 import io.github.rankcache.stacks.Host.Post;
-import io.github.rankcache.testing.MovableClock;
 import io.github.rankcache.testing.RedisStack;
-import io.github.rankcache.testing.Release;
+import io.github.rankcache.testing.RedisStack.Topology;
 import io.github.rankcache.testing.TestDatabase;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
-import java.sql.Timestamp;
-import java.time.Clock;
-import java.time.DayOfWeek;
+import io.github.rankcache.testing.TestRedis;
+import io.github.rankcache.view.Views;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.BeforeEach;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** What a release has stored opens whole on this build, and the two can run side by side. */
-@Tag("full")
+/** This build opens the {@link Dump} of each release, finds all of it, and goes on from there. */
 class UpgradeTests extends Drill {
 
-    private static final List<String> CACHES = List.of("post", "tag", "tag-list", "tag-set");
-
-    private final MovableClock clock = MovableClock.at("2026-03-04T12:30:00Z");
-    private final Random random = new Random(1);
-    private final Map<String, Long> recordedViews = new TreeMap<>();
+    private DumpedSite site;
+    private final Set<String> hidden = new HashSet<>(Set.of("12", "a:b"));
 
     record Label(long postId, String name) {}
 
-    @BeforeEach
-    void openServers() {
-        open(RedisStack.configured(), TestDatabase.POSTGRESQL);
+    record Status(long id, int status) {}
+
+    static List<Dump> dumps() throws IOException {
+        return Dump.all();
+    }
+
+    static Stream<Arguments> dumpsAndDatabases() throws IOException {
+        return dumps().stream().flatMap(dump -> TestDatabase.all().stream().map(kind -> Arguments.of(dump, kind)));
     }
 
     @ParameterizedTest
-    @MethodSource("io.github.rankcache.testing.Release#all")
-    void whatTheReleaseStoredOpensWhole(Release release) throws SQLException {
-        configureEveryFormat();
-        ReleasedHost released = blog.startReleased(release, clock, FailingHandler.class);
-        addPoints(released);
-        List<RankEntry> trend = released.board("trend").top(100);
-        scheduleTasks(released);
-        long token = takeAndReleaseLock(released);
-        released.views("page").record("home", "first");
-        released.views("page").record("home", "second");
-        dieInTheMiddleOfASync(released);
-        // Whatever is still read as before comes from the released keys.
-        blog.jdbc.update("update post set title = 'Edited'");
-        blog.jdbc.update("delete from tag where name = 'redis'");
+    @MethodSource("dumps")
+    void dumpHasEveryKindOfKeyAndTable(Dump dump) {
+        List<String> lines = Stream.of(Dump.REDIS, Dump.CLUSTER, Dump.DATABASE)
+                .flatMap(file -> dump.lines(file).stream())
+                .toList();
 
-        RecordingHandler handler = new RecordingHandler();
-        Host current = blog.start(clock, handler);
-
-        checkCaches(current);
-        checkViews(current);
-        checkTasks(current, handler);
-        assertThat(takeAndReleaseLock(current)).isGreaterThan(token);
-        assertThat(trend).isNotEmpty().isEqualTo(current.board("trend").top(100));
-        checkBoards(current);
-        // The windows can move on only if the released buckets are read too.
-        clock.advance(Duration.ofHours(9));
-        checkBoards(current);
-        clock.advance(Duration.ofDays(5));
-        addPoints(current);
-        checkBoards(current);
+        assertThat(dump.lines("contents.txt"))
+                .filteredOn(line -> !line.isBlank() && !line.startsWith("#"))
+                .isNotEmpty()
+                .allSatisfy(kind -> assertThat(
+                                lines.stream().anyMatch(Pattern.compile(kind).asPredicate()))
+                        .as("a line with " + kind)
+                        .isTrue());
     }
 
     @ParameterizedTest
-    @MethodSource("io.github.rankcache.testing.Release#all")
-    void releasedAndNewNodesTakeTrafficTogether(Release release) {
-        blog.set("caches.near.query", "select id, title from post where id = " + Blog.UNREAD_POST)
-                .set("caches.near.local", "true")
-                .set("caches.near.local-ttl", "1h");
-        Host current = blog.start();
-        Host released = blog.startReleased(release, Clock.systemUTC());
-        Traffic traffic = trafficThrough(released, current);
+    @MethodSource("dumpsAndDatabases")
+    void boardsAndViewsOpenWholeAndGoOn(Dump dump, TestDatabase kind) {
+        restore(dump, Dump.REDIS, RedisStack.configured().with(Topology.STANDALONE), kind);
+        String unswept = NAMESPACE + ":rank:{unswept}:";
+        assertThat(redis.keys(unswept))
+                .filteredOn(key -> key.endsWith(":scopes"))
+                .hasSize(2);
 
-        for (List<Host> pair : List.of(List.of(released, current), List.of(current, released))) {
-            pair.get(0).views().sync();
-            pair.get(0).bean(PreloadRegistry.class).reload("post");
-            checkThatOneSeesTheOther(pair.get(0), pair.get(1));
-            traffic.awaitVisits(300);
+        Host host = start("(boards|views).*", Map.of());
+
+        checkCounts(host);
+        checkBoards(host);
+        syncAndCheckTables(host);
+        eventually()
+                .untilAsserted(() -> assertThat(redis.keys(unswept))
+                        .filteredOn(key -> key.endsWith(":scopes"))
+                        .hasSize(1));
+
+        for (String visitor : List.of("ann", "cat")) {
+            host.views().record(1, visitor);
         }
-
-        traffic.stopAndCheckTotals();
-        for (Host host : List.of(released, current)) {
-            assertThat(host.bean(RankService.class).rebuild("hot")).isPositive();
-            traffic.checkBoard();
-        }
-    }
-
-    private void checkThatOneSeesTheOther(Host writer, Host reader) {
-        try (Lease lease =
-                writer.bean(LockService.class).tryLock("report", Duration.ZERO).orElseThrow()) {
-            assertThat(reader.bean(LockService.class).tryLock("report", Duration.ZERO))
-                    .isEmpty();
-
-            PreloadedCache<Post> near = reader.bean(PreloadRegistry.class).cache("near", Post.class);
-            assertThat(near.get(Blog.UNREAD_POST)).isPresent();
-            Post edited = new Post(Blog.UNREAD_POST, "Edit " + lease.token());
-            blog.jdbc.update("update post set title = ? where id = ?", edited.title(), edited.id());
-            writer.bean(PreloadRegistry.class).cache("near", Post.class).refresh(edited.id());
-            eventually().untilAsserted(() -> assertThat(near.get(edited.id())).contains(edited));
-        }
-        writer.bean(DelayedTasks.class).schedule("mail", "shared", "never", Duration.ofDays(1));
-        assertThat(reader.bean(DelayedTasks.class).cancel("mail", "shared")).isTrue();
-    }
-
-    /** The boards have no query, so a board that did not open could not be rebuilt unnoticed. */
-    private void configureEveryFormat() {
-        blog.jdbc.execute("create table event (id text, scope text, points int, at timestamptz)");
-        blog.cacheTags();
-        blog.set("boards.sums.windows", "7d, 24h, day, week, last-week, month, all")
-                .set("boards.sums.roll-up", "true")
-                .set("boards.best.windows", "7d, all")
-                .set("boards.best.score", "highest")
-                .set("boards.laps.windows", "7d, all")
-                .set("boards.laps.score", "lowest")
-                .set("boards.trend.windows", "decay-6h")
-                .set("boards.read.windows", "all")
-                .set("views.post.sync-interval", "1h")
-                .set("views.page.once-per", "30m")
-                .set("views.page.unique-visitors", "true")
-                .set("views.page.boards.read", "2")
-                .set("tasks.max-attempts", "1");
-    }
-
-    private void addPoints(Host host) {
-        List<Board> others = List.of(host.board("best"), host.board("laps"), host.board("trend"));
-        List<String> scopes = List.of("news", "{热门}:a");
-        List<Board> scoped = scopes.stream().map(host.board("sums")::scope).toList();
-        for (int i = 0; i < 200; i++) {
-            String id = "id:" + random.nextInt(25);
-            int scope = random.nextInt(scopes.size());
-            int points = 1 + random.nextInt(90);
-            Instant at = clock.instant().minus(Duration.ofMinutes(random.nextInt(60 * 24 * (i % 2 == 0 ? 1 : 12))));
-            blog.jdbc.update(
-                    "insert into event values (?, ?, ?, ?)", id, scopes.get(scope), points, Timestamp.from(at));
-            scoped.get(scope).add(id, points, at);
-            others.forEach(board -> board.add(id, points, at));
-        }
+        site.noteViews("post", "1", 1);
         host.flush();
+        assertThat(host.views().uniqueVisitors(1)).isEqualTo(3);
+
+        // Into the windows that the release built ahead, and then past buckets that it wrote.
+        for (Duration pause : List.of(Duration.ZERO, Duration.ofMinutes(12), Duration.ofDays(4))) {
+            site.clock.advance(pause);
+            site.addEvents(host, site.names("boards"), Duration.ofDays(2), Duration.ZERO);
+            site.recordViews(host);
+            checkCounts(host);
+            syncAndCheckTables(host);
+            checkBoards(host);
+        }
+        if (site.names("boards").contains("moderated")) {
+            hidden.forEach(host.board("moderated")::show);
+            hidden.clear();
+            checkBoards(host);
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("dumps")
+    void cachesServeWhatTheReleaseStoredAndReloadOverIt(Dump dump) {
+        restore(dump, Dump.REDIS, RedisStack.configured().with(Topology.STANDALONE), TestDatabase.H2);
+        List<String> preloaded = List.of("post", "polled", "tag", "tag-list", "tag-set");
+        // With no preload, whatever is still read as before comes from the release's keys.
+        site.jdbc.update("update post set title = 'Edited'");
+        site.jdbc.update("delete from post where id = 3");
+        site.jdbc.update("insert into post (id, title) values (9, 'New')");
+        site.jdbc.update("delete from tag where name <> 'java'");
+
+        PreloadRegistry caches = start(
+                        "caches.*",
+                        preloaded.stream()
+                                .filter(name -> !name.equals("polled"))
+                                .collect(toMap(name -> "rankcache.caches." + name + ".preload", name -> "none")))
+                .bean(PreloadRegistry.class);
+
+        PreloadedCache<Post> posts = caches.cache("post", Post.class);
+        PreloadedCache<Label> labels = caches.cache("tag", Label.class);
+        assertThat(posts.getAll(List.of(1, 2, 3, 4, 9)).values())
+                .as("4 was evicted, and 9 is marked as absent")
+                .containsExactly(new Post(1, "First"), new Post(2, "热门"), new Post(3, "Third"), new Post(4, "Edited"));
+        assertThat(labels.get(CacheKey.of(1, "redis"))).contains(new Label(1, "redis"));
+        assertThat(caches.list("tag-list", Label.class).get(1))
+                .contains(List.of(new Label(1, "redis"), new Label(1, "java")));
+        assertThat(caches.set("tag-set", String.class).get(1)).contains(Set.of("redis", "java"));
+        assertThat(caches.list("loading", String.class).getAll(List.of(1, 2)))
+                .isEqualTo(Map.of(1, List.of("Row 1", "Row 2"), 2, List.of("Missed")));
+        if (caches.names().contains("status")) {
+            assertThat(caches.cache("status", Status.class).get(1)).contains(new Status(1, 2));
+            assertThat(caches.cache("status", Map.class).get(1)).contains(Map.of("id", "1", "status", "2"));
+        }
+
+        site.jdbc.update("update post set title = 'Polled', changed_at = '2024-03-05 10:00:00' where id = 2");
+        eventually()
+                .untilAsserted(() ->
+                        assertThat(redis.template().opsForValue().get("POST:2")).contains("Polled"));
+
+        // A reload finds the key of a deleted row only through the release's index.
+        preloaded.forEach(caches::reload);
+        assertThat(posts.getAll(List.of(1, 3, 9)).values()).containsExactly(new Post(1, "Edited"), new Post(9, "New"));
+        assertThat(redis.keys("POST:")).containsExactly("POST:1", "POST:2", "POST:4", "POST:9");
+        assertThat(redis.keys(NAMESPACE + ":cache:tag"))
+                .containsExactly("site:cache:tag-list:1", "site:cache:tag-set:1", "site:cache:tag:1:java");
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(redis.keys(NAMESPACE + ":cache-draft")).isEmpty());
+    }
+
+    @Tag("full")
+    @ParameterizedTest
+    @MethodSource("dumps")
+    void cacheOnAClusterIsServedAndReloaded(Dump dump) {
+        restore(dump, Dump.CLUSTER, RedisStack.configured().with(Topology.PROXIED), TestDatabase.H2);
+        site.jdbc.update("delete from post where id = 3");
+
+        Host host = start("caches\\.post\\..*", Map.of("rankcache.caches.post.preload", "none"));
+
+        assertThat(host.posts().get(3)).contains(new Post(3, "Third"));
+        assertThat(host.bean(PreloadRegistry.class).reload("post").removed()).isEqualTo(1);
+        assertThat(host.posts().getAll(List.of(1, 2, 3, 4))).containsOnlyKeys(1, 2, 4);
+    }
+
+    @ParameterizedTest
+    @MethodSource("dumps")
+    void tasksRunAndLockTokensGrow(Dump dump) {
+        restore(dump, Dump.REDIS, RedisStack.configured().with(Topology.STANDALONE), TestDatabase.H2);
+        Queue<DelayedTask> handled = new ConcurrentLinkedQueue<>();
+
+        Host host = start("", Map.of(), new Handler("mail", handled), new Handler("running", handled));
+
+        eventually()
+                .untilAsserted(() -> assertThat(handled)
+                        .containsExactlyInAnyOrder(
+                                new DelayedTask("due", "热门🔥", 1),
+                                new DelayedTask("begun", "once more", 2),
+                                new DelayedTask("replaced", "new", 1)));
+        DelayedTasks tasks = host.bean(DelayedTasks.class);
+        assertThat(tasks.cancel("mail", "waiting")).isTrue();
+        assertThat(tasks.dead("doomed", 9)).containsExactly(new DelayedTask("dead", "last words", 2));
+        try (Lease lease = host.bean(LockService.class)
+                .tryLock("report", Duration.ofMinutes(1))
+                .orElseThrow()) {
+            assertThat(lease.token()).isGreaterThan(site.jdbc.queryForObject("select token from fence", Long.class));
+        }
+    }
+
+    private void restore(Dump dump, String file, RedisStack stack, TestDatabase kind) {
+        redis = closeLater(TestRedis.start(stack));
+        database = closeLater(kind.create());
+        dump.restore(database);
+        dump.restore(file, redis);
+        site = new DumpedSite(dump, database.dataSource());
+    }
+
+    private Host start(String entries, Map<String, String> properties, Object... beans) {
+        return closeLater(site.start(redis, entries, properties, beans));
+    }
+
+    private Map<String, Long> viewsOf(String counter) {
+        return site.totals("select id, sum(views) from visit where counter = ? group by id", counter);
+    }
+
+    private void checkCounts(Host host) {
+        for (String counter : site.names("views")) {
+            assertThat(host.views(counter).counts(POSTS)).as(counter).isEqualTo(viewsOf(counter));
+        }
+    }
+
+    private void syncAndCheckTables(Host host) {
+        for (String counter : site.names("views")) {
+            if (counter.equals("redis-only")) {
+                continue;
+            }
+            Views views = host.views(counter);
+            views.sync();
+            assertThat(site.totals("select id, view_count from " + DumpedSite.table(counter)))
+                    .as(counter)
+                    .isEqualTo(viewsOf(counter));
+            if (site.settings.containsKey("views." + counter + ".daily-table")) {
+                POSTS.forEach(id -> checkDays(counter, id, views));
+            }
+        }
+    }
+
+    private void checkDays(String counter, String id, Views views) {
+        ZoneId zone = ZoneId.of(site.settings.get("zone"));
+        LocalDate today = LocalDate.ofInstant(site.clock.instant(), zone);
+        Map<LocalDate, Long> expected = new TreeMap<>();
+        today.minusDays(9).datesUntil(today.plusDays(1)).forEach(day -> expected.put(day, 0L));
+        visits(counter, 1).stream()
+                .filter(visit -> visit.id().equals(id))
+                .forEach(visit ->
+                        expected.merge(LocalDate.ofInstant(visit.at(), zone), (long) visit.points(), Long::sum));
+        assertThat(views.daily(id, today.minusDays(9), today)).as(counter).isEqualTo(expected);
     }
 
     private void checkBoards(Host host) {
-        LocalDate today = LocalDate.now(clock);
-        LocalDate monday = today.with(DayOfWeek.MONDAY);
-        Map<String, String> windows = Map.of(
-                "7d", since(today.minusDays(6)),
-                "24h", "at >= '" + clock.instant().truncatedTo(ChronoUnit.HOURS).minus(Duration.ofHours(23)) + "'",
-                "day", since(today),
-                "week", since(monday),
-                "last-week", since(monday.minusWeeks(1)) + " and not " + since(monday),
-                "month", since(today.withDayOfMonth(1)),
-                "all", "true");
-        eventually()
-                .untilAsserted(() -> windows.forEach((window, condition) -> {
-                    checkWindow(host.board("sums"), window, "sum", condition);
-                    checkWindow(host.board("sums").scope("{热门}:a"), window, "sum", condition + " and scope = '{热门}:a'");
-                    if (window.equals("7d") || window.equals("all")) {
-                        checkWindow(host.board("best"), window, "max", condition);
-                        checkWindow(host.board("laps"), window, "min", condition);
-                    }
-                }));
-    }
-
-    private void checkWindow(Board board, String window, String aggregate, String condition) {
-        String sql = "select id, " + aggregate + "(points) from event where " + condition + " group by id";
-        assertThat(Host.scores(board.window(window))).as(sql).isEqualTo(blog.totals(sql));
-    }
-
-    private static String since(LocalDate day) {
-        return "at >= '" + day.atStartOfDay(ZoneOffset.UTC).toInstant() + "'";
-    }
-
-    /**
-     * Leaves views in every state: synced, unsynced, claimed by a sync that SQL refused, and claimed by a sync that SQL
-     * committed after the node had died.
-     */
-    private void dieInTheMiddleOfASync(ReleasedHost host) throws SQLException {
-        recordViews(host);
-        host.views().sync();
-        Map<String, Long> synced = blog.storedViews();
-        assertThat(synced).isEqualTo(recordedViews);
-
-        recordViews(host);
-        blog.jdbc.execute("alter table post add constraint refuse check (view_count < 0) not valid");
-        assertThatExceptionOfType(RankCacheException.class).isThrownBy(host.views()::sync);
-        blog.jdbc.execute("alter table post drop constraint refuse");
-        recordViews(host);
-
-        blog.jdbc.execute("create function hold() returns trigger language plpgsql"
-                + " as 'begin perform pg_advisory_xact_lock(1); return null; end'");
-        blog.jdbc.execute("create constraint trigger hold after update on post initially deferred"
-                + " for each row execute function hold()");
-        try (Connection connection = database.dataSource().getConnection();
-                Statement statement = connection.createStatement()) {
-            statement.execute("select pg_advisory_lock(1)");
-            CompletableFuture<Long> sync = CompletableFuture.supplyAsync(host.views()::sync);
-            String heldCommits = "select pid from pg_locks where locktype = 'advisory' and not granted";
-            eventually().until(() -> !blog.jdbc.queryForList(heldCommits).isEmpty());
-            host.kill();
-            eventually().until(sync::isCompletedExceptionally);
-            statement.execute("select pg_advisory_unlock(1)");
-        }
-        eventually().until(() -> !blog.storedViews().equals(synced));
-        blog.jdbc.execute("drop trigger hold on post");
-
-        Set<String> keys = redis.keys(blog.namespace + ":view:{post:");
-        assertThat(keys).filteredOn(key -> key.endsWith(":claimed")).hasSizeGreaterThan(1);
-        assertThat(keys).anyMatch(key -> key.endsWith(":pending"));
-    }
-
-    private void recordViews(Host host) {
-        var views = host.views();
-        IntStream.range(0, 200).map(i -> 1 + random.nextInt(Blog.POSTS)).forEach(post -> {
-            views.record(post);
-            recordedViews.merge(Integer.toString(post), 1L, Long::sum);
-        });
-        host.flush();
-    }
-
-    private void checkViews(Host host) {
-        assertThat(host.views().counts(recordedViews.keySet())).isEqualTo(recordedViews);
-        recordViews(host);
-        eventually().untilAsserted(() -> {
-            host.views().sync();
-            assertThat(blog.storedViews()).isEqualTo(recordedViews);
-        });
-        assertThat(host.views().counts(recordedViews.keySet())).isEqualTo(recordedViews);
-
-        assertThat(host.views("page").count("home")).isEqualTo(2);
-        assertThat(Host.scores(host.board("read"))).isEqualTo(Map.of("home", 4L));
-        host.views("page").record("home", "first");
-        host.views("page").record("home", "third");
-        host.flush();
-        assertThat(host.views("page").uniqueVisitors("home")).isEqualTo(3);
-    }
-
-    private void checkCaches(Host host) {
-        PreloadRegistry caches = host.bean(PreloadRegistry.class);
-        PreloadedCache<Label> labels = caches.cache("tag", Label.class);
-        assertThat(host.posts().get(Blog.UNREAD_POST))
-                .contains(new Post(Blog.UNREAD_POST, Blog.title(Blog.UNREAD_POST)));
-        assertThat(labels.get(CacheKey.of(1, "redis"))).contains(new Label(1, "redis"));
-        assertThat(caches.list("tag-list", String.class).get(1)).contains(List.of("redis", "java"));
-        assertThat(caches.set("tag-set", String.class).get(1)).contains(Set.of("redis", "java"));
-
-        // A reload finds the key of a deleted row only through the released index.
-        assertThat(CACHES.stream().map(name -> caches.reload(name).removed())).containsExactly(0L, 1L, 0L, 0L);
-
-        assertThat(host.posts().get(1)).contains(new Post(1, "Edited"));
-        assertThat(labels.get(CacheKey.of(1, "redis"))).isEmpty();
-    }
-
-    private static void scheduleTasks(Host host) {
-        DelayedTasks tasks = host.bean(DelayedTasks.class);
-        tasks.schedule("mail", "due", "热门🔥", Duration.ZERO);
-        tasks.schedule("mail", "waiting", "later", Duration.ofDays(30));
-        tasks.schedule("doomed", "dead", "last words", Duration.ZERO);
-        eventually().until(() -> !tasks.dead("doomed", 9).isEmpty());
-    }
-
-    private static void checkTasks(Host host, RecordingHandler handler) {
-        DelayedTasks tasks = host.bean(DelayedTasks.class);
-        eventually()
-                .untilAsserted(() -> assertThat(handler.handled).containsExactly(new DelayedTask("due", "热门🔥", 1)));
-        assertThat(tasks.cancel("mail", "waiting")).isTrue();
-        assertThat(tasks.dead("doomed", 9)).containsExactly(new DelayedTask("dead", "last words", 1));
-    }
-
-    private static long takeAndReleaseLock(Host host) {
-        try (Lease lease =
-                host.bean(LockService.class).tryLock("report", Duration.ZERO).orElseThrow()) {
-            return lease.token();
+        for (String name : site.names("boards")) {
+            ExpectedBoard expected = new ExpectedBoard(site.settings, name, site.clock.instant());
+            List<RankEvent> events = eventsOf(name);
+            for (String scope : List.of("", name.equals("rolling") ? "large" : SCOPE)) {
+                Board board =
+                        scope.isEmpty() ? host.board(name) : host.board(name).scope(scope);
+                for (String window : expected.windows()) {
+                    // A board that was left in a rebuild is right once that has been done again.
+                    eventually()
+                            .ignoreExceptionsInstanceOf(RankCacheException.class)
+                            .untilAsserted(() -> checkEntries(
+                                    name + ", scope '" + scope + "', " + window + " at " + site.clock.instant(),
+                                    board.window(window).page(0, 1000),
+                                    expected.entries(events, scope, window)));
+                }
+            }
         }
     }
 
-    static final class FailingHandler implements DelayedTaskHandler {
-        @Override
-        public String queue() {
-            return "doomed";
-        }
-
-        @Override
-        public void handle(DelayedTask task) {
-            throw new IllegalStateException("This task always fails");
-        }
+    private static void checkEntries(String what, List<RankEntry> actual, List<RankEntry> expected) {
+        // Decay is approximate, and drops an id some time after it has faded.
+        Predicate<RankEntry> visible = entry -> Math.abs(entry.score()) > 0.01;
+        assertThat(actual.stream().filter(visible))
+                .as(what)
+                .usingElementComparator((one, other) -> one.id().equals(other.id())
+                                && (one.rank() == other.rank() || one.score() % 1 != 0)
+                                && Math.abs(one.score() - other.score()) < 0.001
+                        ? 0
+                        : 1)
+                .containsExactlyElementsOf(expected.stream().filter(visible).toList());
     }
 
-    private static final class RecordingHandler implements DelayedTaskHandler {
-        final Queue<DelayedTask> handled = new ConcurrentLinkedQueue<>();
-
-        @Override
-        public String queue() {
-            return "mail";
+    private List<RankEvent> eventsOf(String board) {
+        List<RankEvent> events = new ArrayList<>();
+        if (!DumpedSite.WITHOUT_EVENTS.contains(board)) {
+            events.addAll(site.events());
         }
+        Instant dayBefore = DumpedSite.DUMPED_AT.minus(Duration.ofDays(1));
+        switch (board) {
+            case "read" -> events.addAll(visits("post", 2));
+            case "mixed" -> events.addAll(visits("post", 1));
+            case "most-read" ->
+                visits("daily", 1)
+                        .forEach(visit -> events.add(new RankEvent(
+                                visit.id(),
+                                visit.points(),
+                                visit.at(),
+                                visit.id().equals("2") ? "" : SCOPE)));
+            case "moderated" -> events.removeIf(event -> hidden.contains(event.id()));
+            case "rolling" ->
+                IntStream.rangeClosed(1, DumpedSite.ROLLING_IDS)
+                        .forEach(id -> events.add(new RankEvent(Integer.toString(id), id, dayBefore, "large")));
+            default -> {}
+        }
+        return events;
+    }
 
+    private List<RankEvent> visits(String counter, int pointsPerView) {
+        return site.jdbc.query(
+                "select id, views, millis from visit where counter = ?",
+                (row, number) -> new RankEvent(
+                        row.getString(1), row.getLong(2) * pointsPerView, Instant.ofEpochMilli(row.getLong(3)), ""),
+                counter);
+    }
+
+    private record Handler(String queue, Queue<DelayedTask> handled) implements DelayedTaskHandler {
         @Override
         public void handle(DelayedTask task) {
             handled.add(task);

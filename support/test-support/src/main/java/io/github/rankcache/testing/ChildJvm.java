@@ -1,11 +1,9 @@
 package io.github.rankcache.testing;
 
 import io.github.rankcache.localredis.ChildProcess;
-import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** Another JVM on the test class path: a node to pause or kill. */
 public final class ChildJvm extends ChildProcess {
@@ -25,18 +23,11 @@ public final class ChildJvm extends ChildProcess {
 
     /** Starts it with JVM options, such as {@code -Xmx64m}. */
     public static ChildJvm start(List<String> jvmOptions, Class<?> mainClass, String... arguments) {
-        return start(Release.currentClassPath(), jvmOptions, mainClass, arguments);
-    }
-
-    /** Starts it on another class path, such as that of a {@link Release}. */
-    public static ChildJvm start(
-            List<Path> classPath, List<String> jvmOptions, Class<?> mainClass, String... arguments) {
-        String path = classPath.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Dfile.encoding=UTF-8"));
         command.addAll(jvmOptions);
-        command.addAll(List.of("-cp", path, mainClass.getName()));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass.getName()));
         command.addAll(List.of(arguments));
         return new ChildJvm(command);
     }
