@@ -10,14 +10,26 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Keeps the manual true to the code: its Java compiles, and its links lead somewhere. */
+/** Keeps the manual true to the code: its Java is taken from tests, and its links lead somewhere. */
 class ManualTests {
     private static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
     private static final Pattern JAVA_BLOCK = Pattern.compile("(?ms)^ *```java\\n(.*?)^ *```");
     private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]*))?\\)");
+
+    private static List<String> testSources;
+
+    @BeforeAll
+    static void readTests() throws IOException {
+        testSources = files(".java").stream()
+                .filter(file -> ROOT.relativize(file).toString().matches(".*src.test.java.*"))
+                .map(ManualTests::read)
+                .map(ManualTests::withoutSpace)
+                .toList();
+    }
 
     static List<Path> pages() throws IOException {
         return files(".md");
@@ -25,11 +37,7 @@ class ManualTests {
 
     @ParameterizedTest
     @MethodSource("pages")
-    void everyJavaBlockIsPartOfACompiledFile(Path page) throws IOException {
-        List<String> sources = files(".java").stream()
-                .map(ManualTests::read)
-                .map(ManualTests::withoutSpace)
-                .toList();
+    void everyJavaBlockIsPartOfATest(Path page) {
         List<String> missing = JAVA_BLOCK
                 .matcher(read(page))
                 .results()
@@ -38,7 +46,8 @@ class ManualTests {
                     List<String> parts = Stream.of(block.split("(?m)^ *// \\.\\.\\.$", -1))
                             .map(ManualTests::withoutSpace)
                             .toList();
-                    return sources.stream().noneMatch(source -> parts.stream().allMatch(source::contains));
+                    return testSources.stream()
+                            .noneMatch(source -> parts.stream().allMatch(source::contains));
                 })
                 .toList();
         assertThat(missing).as("%s", page).isEmpty();
@@ -75,7 +84,7 @@ class ManualTests {
     private static List<Path> files(String ending) throws IOException {
         try (Stream<Path> all = Files.walk(ROOT)) {
             return all.filter(file -> file.toString().endsWith(ending)
-                            && !ROOT.relativize(file).toString().matches("(.*[/\\\\])?(target|\\.releases)[/\\\\].*"))
+                            && !ROOT.relativize(file).toString().matches("(.*[/\\\\])?target[/\\\\].*"))
                     .toList();
         }
     }

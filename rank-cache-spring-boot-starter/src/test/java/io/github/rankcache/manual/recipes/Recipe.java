@@ -21,15 +21,28 @@ import org.springframework.boot.transaction.autoconfigure.TransactionAutoConfigu
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.io.ByteArrayResource;
 
-/** One section of the recipes page. Its YAML and SQL are read from the page; its Java is in the tests beside this. */
+/** One section of the manual. Its YAML and SQL are read from the page; its Java is in the tests beside this. */
 record Recipe(String text) {
     static Recipe named(String heading) {
+        return in("docs/recipes.md", heading);
+    }
+
+    static Recipe in(String page, String heading) {
+        return sections(page)
+                .filter(section -> section.lines().findFirst().orElseThrow().equals(heading))
+                .findFirst()
+                .map(Recipe::new)
+                .orElseThrow();
+    }
+
+    /** Returns what stands before a page's first section. */
+    static Recipe topOf(String page) {
+        return new Recipe(sections(page).findFirst().orElseThrow());
+    }
+
+    private static Stream<String> sections(String page) {
         try {
-            return Stream.of(Files.readString(Path.of("../docs/recipes.md")).split("\\R## ", -1))
-                    .filter(section -> section.lines().findFirst().orElseThrow().equals(heading))
-                    .findFirst()
-                    .map(Recipe::new)
-                    .orElseThrow();
+            return Stream.of(Files.readString(Path.of("..", page)).split("\\R## ", -1));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
