@@ -18,6 +18,7 @@ import io.github.rankcache.cache.internal.read.LenientReader;
 import io.github.rankcache.cache.internal.read.MissLoader;
 import io.github.rankcache.cache.internal.read.ValueReader;
 import io.github.rankcache.cache.internal.reload.ChangePoller;
+import io.github.rankcache.cache.internal.reload.HashMigration;
 import io.github.rankcache.cache.internal.reload.IndexCleaner;
 import io.github.rankcache.cache.internal.reload.Reloader;
 import io.github.rankcache.cache.internal.source.HandlerSource;
@@ -62,6 +63,7 @@ final class Cache implements Monitored {
     private final LocalCopies local;
     private final BackgroundLoader loader;
     private final Reloader reloader;
+    private final HashMigration migration;
     private final Invalidator invalidator;
     private final CacheReader reader;
     private final LenientReader lenientReader;
@@ -99,7 +101,8 @@ final class Cache implements Monitored {
         this.invalidator =
                 new Invalidator(name(), redis, node.buffer(), source, leases, loader, local, reloader::requestReload);
 
-        ValueReader values = new ValueReader(redis, keys, definition.type());
+        this.migration = new HashMigration(definition, redis, keys, state, jobs);
+        ValueReader values = new ValueReader(redis, keys, definition.type(), migration::done);
         MissLoader misses = new MissLoader(source, health, values, leases, loader, settings.leaseTime());
         this.reader = new CacheReader(redis, keys, local, values, misses, invalidator);
         this.lenientReader = new LenientReader(reader, misses, settings.timeout());
@@ -126,7 +129,8 @@ final class Cache implements Monitored {
         if (poller != null) {
             poller.start();
         }
-        return reloader.start(node.watcher());
+        // If the migration fails, the next read begins it again.
+        return CompletableFuture.allOf(reloader.start(node.watcher()), migration.done().exceptionally(failure -> null));
     }
 
     /** Loads the keys that the last transactions refreshed, for programs that read Redis directly. */

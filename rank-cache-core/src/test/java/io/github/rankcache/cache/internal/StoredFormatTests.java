@@ -1,5 +1,6 @@
 package io.github.rankcache.cache.internal;
 
+import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,8 +19,11 @@ import io.github.rankcache.cache.internal.definition.CacheType;
 import io.github.rankcache.cache.internal.definition.HostBean;
 import io.github.rankcache.cache.internal.definition.Preload;
 import io.github.rankcache.internal.support.Json;
+import io.github.rankcache.testing.FaultyProxy;
 import io.github.rankcache.testing.LogCapture;
+import io.github.rankcache.testing.RedisStack;
 import io.github.rankcache.testing.TestDatabase;
+import io.github.rankcache.testing.TestRedis;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
 import java.time.Instant;
@@ -328,6 +332,52 @@ class StoredFormatTests extends CacheTestBase {
         start(query("select id from post").type(CacheType.HASH));
 
         assertThat(template().opsForHash().keys(key(1))).containsExactly("id");
+    }
+
+    record Flagged(long id, int status, boolean pinned) {}
+
+    /** Leaves 400 hashes as release 0.2.0 did. Their rows are gone, so only Redis can give the right answer. */
+    private TestCache hashesWithNumberFields() {
+        posts(TestDatabase.H2, 400);
+        TestCache cache = query("select id, true status, true pinned from post").type(CacheType.HASH);
+        start(cache).node().stop();
+        dataKeys().forEach(key -> template().opsForHash().put(key, "status#number", "2"));
+        template().opsForHash().delete(namespace + ":cache-state:1:{post}", "hash-format");
+        sql("delete from post");
+        return cache.preload(Preload.NONE);
+    }
+
+    @Test
+    void numberInASecondFieldMovesToItsOwnAtTheFirstStartOnly() {
+        TestCache cache = hashesWithNumberFields();
+        Running node = start(cache);
+
+        assertThat(dataKeys())
+                .hasSize(400)
+                .allSatisfy(key -> assertThat(template().opsForHash().entries(key))
+                        .hasSize(3)
+                        .contains(entry("status", "2"), entry("pinned", "true")));
+        assertThat(template().getExpire(key(1))).isPositive();
+        assertThat(node.registry().cache("post", Flagged.class).get(1)).contains(new Flagged(1, 2, true));
+
+        node.node().stop();
+        template().opsForHash().put(key(1), "status#number", "3");
+        assertThat(start(cache).registry().cache("post", Flagged.class).get(1)).contains(new Flagged(1, 2, true));
+    }
+
+    @Test
+    void numberInASecondFieldIsNotMissedByANodeThatStartedWithoutRedis() {
+        redis = closing(TestRedis.start(RedisStack.configured().with(RedisStack.Topology.STANDALONE)));
+        TestCache cache = hashesWithNumberFields();
+        FaultyProxy proxy = closing(FaultyProxy.to(redis.port()));
+        proxy.refuse();
+        Running node = start(cache, redis.newConnectionFactory(proxy));
+        PreloadedCache<Flagged> posts = node.registry().cache("post", Flagged.class);
+        assertThat(template().opsForHash().get(key(1), "status")).isEqualTo("true");
+
+        proxy.heal();
+
+        assertThat(eventually().until(() -> posts.get(1), Optional::isPresent)).contains(new Flagged(1, 2, true));
     }
 
     @Test

@@ -154,7 +154,7 @@ class MyBatisPlusTests extends BindingTestBase {
 
     @Test
     @Tag("full")
-    void hashKeepsATinyintAsTheFlagThatEarlierReleasesRead() {
+    void hashKeepsTheNumberOfATinyintUnderItsOwnField() {
         record Post(int status, boolean pinned) {}
 
         try (Database database = TestDatabase.MARIADB.create()) {
@@ -168,7 +168,7 @@ class MyBatisPlusTests extends BindingTestBase {
             try (var application = start(properties, new Rows())) {
                 PreloadRegistry caches = application.getBean(PreloadRegistry.class);
                 assertThat(TestRedis.shared().template().opsForHash().entries(namespace + ":cache:post:1"))
-                        .containsEntry("pinned", "true");
+                        .isEqualTo(Map.of("id", "1", "status", "2", "pinned", "3"));
                 assertThat(caches.cache("post", Post.class).get(1)).contains(new Post(2, true));
                 assertThat(caches.cache("post", Map.class).get(1))
                         .contains(Map.of("id", "1", "status", "2", "pinned", "3"));

@@ -53,10 +53,7 @@ public final class Columns {
             boolean key = Fields.find(definition.key(), label).isPresent();
             boolean binaryKey = key && KeyType.of(meta, column) == KeyType.BINARY_UUID;
             names.add(definition.fieldCase().apply(label));
-            readers.add(
-                    binaryKey
-                            ? KeyType.BINARY_UUID::read
-                            : reader(meta, column, !key && definition.type() == CacheType.HASH));
+            readers.add(binaryKey ? KeyType.BINARY_UUID::read : reader(meta, column));
         }
     }
 
@@ -82,7 +79,7 @@ public final class Columns {
         return fields;
     }
 
-    private static Reader reader(ResultSetMetaData meta, int column, boolean hashField) throws SQLException {
+    private static Reader reader(ResultSetMetaData meta, int column) throws SQLException {
         String typeName = meta.getColumnTypeName(column).toLowerCase(Locale.ROOT);
         return switch (typeName) {
             case "json", "jsonb" -> fromText(JSON::readValue);
@@ -92,17 +89,17 @@ public final class Columns {
             case "bool" -> ResultSet::getObject;
             case "money" -> Columns::money;
             case "uuid" -> fromText(UUID::fromString);
-            default -> reader(meta.getColumnType(column), hashField);
+            default -> reader(meta.getColumnType(column));
         };
     }
 
-    private static Reader reader(int type, boolean hashField) {
+    private static Reader reader(int type) {
         return switch (type) {
             case Types.TIMESTAMP -> dateOrNull(LocalDateTime.class);
             case Types.TIMESTAMP_WITH_TIMEZONE -> as(OffsetDateTime.class);
             case Types.DATE -> dateOrNull(LocalDate.class);
             case Types.TIME -> fromText(Columns::time);
-            case Types.BIT, Types.BOOLEAN -> (row, column) -> flag(row, column, hashField);
+            case Types.BIT, Types.BOOLEAN -> Columns::flag;
             // Some databases pad these with spaces and some do not.
             case Types.CHAR, Types.NCHAR -> fromText(text -> StringUtils.trimTrailingCharacter(text, ' '));
             case Types.VARCHAR, Types.LONGVARCHAR, Types.CLOB, Types.NCLOB, Types.SQLXML, Types.OTHER, Types.STRUCT ->
@@ -137,14 +134,11 @@ public final class Columns {
     }
 
     /** MySQL's drivers report {@code tinyint(1)} as a boolean, though it can hold any small number. */
-    private static @Nullable Object flag(ResultSet row, int column, boolean hashField) throws SQLException {
+    private static @Nullable Object flag(ResultSet row, int column) throws SQLException {
         Object value = row.getObject(column);
         if (value instanceof Boolean flag) {
             int number = row.getInt(column);
-            if (number == 0 || number == 1) {
-                return flag;
-            }
-            return hashField ? new NumberInFlag(number, flag) : Integer.valueOf(number);
+            return number == 0 || number == 1 ? flag : Integer.valueOf(number);
         }
         // PostgreSQL's driver has a class of its own for several bits.
         return value == null || value instanceof byte[] ? value : row.getString(column);
@@ -172,7 +166,7 @@ public final class Columns {
         }
         List<@Nullable Object> values = new ArrayList<>();
         try (ResultSet elements = array.getResultSet()) {
-            Reader element = reader(elements.getMetaData(), 2, false);
+            Reader element = reader(elements.getMetaData(), 2);
             while (elements.next()) {
                 values.add(element.read(elements, 2));
             }

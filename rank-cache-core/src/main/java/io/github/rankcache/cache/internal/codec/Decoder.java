@@ -70,14 +70,8 @@ public final class Decoder {
 
     private Object hash(List<byte[]> parts) {
         Map<String, Object> fields = new LinkedHashMap<>();
-        boolean hasNumbers = false;
         for (int i = 0; i < parts.size(); i += 2) {
-            String name = text(parts.get(i));
-            fields.put(name, text(parts.get(i + 1)));
-            hasNumbers |= name.endsWith(NumberInFlag.SUFFIX);
-        }
-        if (hasNumbers) {
-            NumberInFlag.restore(fields);
+            fields.put(text(parts.get(i)), text(parts.get(i + 1)));
         }
         return type == Map.class ? fields : bindTexts(fields);
     }

@@ -93,10 +93,6 @@ public final class RowEncoder {
         List<byte[]> parts = new ArrayList<>(2 * row.size());
         row.forEach((name, value) -> {
             parts.add(writer.text(name));
-            if (value instanceof NumberInFlag number) {
-                parts.add(writer.text(number.flag));
-                parts.add(writer.text(name + NumberInFlag.SUFFIX));
-            }
             parts.add(writer.text(value));
         });
         return new StoredValue(parts);

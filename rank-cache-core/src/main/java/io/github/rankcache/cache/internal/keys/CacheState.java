@@ -34,6 +34,7 @@ import org.springframework.data.redis.connection.ClusterSlotHashUtil;
  *   <li>{@code seen:<fingerprint>}: when a node last ran with that definition, in milliseconds
  *   <li>{@code joined}: the {@code seen} field that was added last, which tells the other nodes to check in
  *   <li>{@code clean}: when the index will hold expired entries, in milliseconds
+ *   <li>{@code hash-format}: 2 once no hash has a second field for a number
  * </ul>
  */
 public final class CacheState {
@@ -131,6 +132,15 @@ public final class CacheState {
     /** Sets when the index is next cleaned; null for not until another absent row is recorded. */
     public void planCleaning(@Nullable Instant at) {
         redis.call(set(CLEAN_FIELD, toMillis(at)));
+    }
+
+    public boolean hasMigratedHashes() {
+        return redis.call(STATE.command().key(keys.state())).pairsFrom(0).containsKey("hash-format");
+    }
+
+    /** Redis may be too full to note it. The next start then finds nothing to migrate. */
+    public void saveMigratedHashes() {
+        Futures.await(redis.submit(set("hash-format", "2")).handle((reply, failure) -> true));
     }
 
     private Command set(String field, String value) {

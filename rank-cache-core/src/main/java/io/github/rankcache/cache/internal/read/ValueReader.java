@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 /** Reads values from Redis. Callers who read at the same time share a round trip, and decode on their own threads. */
 public final class ValueReader {
@@ -29,9 +30,11 @@ public final class ValueReader {
     private final Redis redis;
     private final CacheKeys keys;
     private final CacheType type;
+    private final Supplier<CompletableFuture<Void>> migrated;
     private final SharedReads<List<String>, List<StoredValue>> shared;
 
-    public ValueReader(Redis redis, CacheKeys keys, CacheType type) {
+    public ValueReader(Redis redis, CacheKeys keys, CacheType type, Supplier<CompletableFuture<Void>> migrated) {
+        this.migrated = migrated;
         this.redis = redis;
         this.shared = new SharedReads<>(redis, CALLERS_PER_TRIP, this::fetchFor);
         this.keys = keys;
@@ -70,7 +73,7 @@ public final class ValueReader {
         }
         Map<String, StoredValue> found = new ConcurrentHashMap<>();
         return Futures.all(SlotBatch.of(keys, new HashSet<>(dataKeys), key -> key).stream()
-                        .map(batch -> fetchInto(found, batch.items()))
+                        .map(batch -> migrated.get().thenCompose(done -> fetchInto(found, batch.items())))
                         .toList())
                 .thenApply(done -> dataKeys.stream()
                         .map(key -> found.getOrDefault(key, StoredValue.NONE))

@@ -113,6 +113,17 @@ final class Sweep {
                 pages -> pages.stream().mapToLong(page -> page.reply().whole(1)).sum());
     }
 
+    /** Runs a script that takes data keys, for every key that the index lists. */
+    void runOnAllKeys(Script script) {
+        scan(
+                cursor -> SCAN.command()
+                        .key(keys.index(cursor.slot()))
+                        .arg(cursor.position())
+                        .arg(Long.MAX_VALUE)
+                        .arg(0),
+                pages -> callForKeys(pages, keys::index, (slot, found) -> script.command().keys(found)));
+    }
+
     /** Reads every page of every slot, and adds up what {@code action} returns for each round of pages. */
     private long scan(Function<Cursor, Command> command, ToLongFunction<List<Page>> action) {
         Deque<Cursor> open = new ArrayDeque<>();
