@@ -33,8 +33,8 @@ public final class Boards implements Feature {
     Boards(Node node, List<BoardDefinition> definitions, Duration settleTime, long heapBytes) {
         KeptAnswers kept = new KeptAnswers(node.clock(), heapBytes);
         Map<String, RunningBoard> byName = new LinkedHashMap<>();
-        definitions.forEach(definition ->
-                byName.put(definition.name(), new BoardAssembly(node, definition).assemble(kept, settleTime)));
+        definitions.forEach(
+                definition -> byName.put(definition.name(), new RunningBoard(node, definition, kept, settleTime)));
         this.node = node;
         this.boards = new Names<>("board", byName);
     }
@@ -62,7 +62,7 @@ public final class Boards implements Feature {
     }
 
     public BoardDefinition definition(String board) {
-        return boards.get(board).definition();
+        return boards.get(board).definition;
     }
 
     RunningBoard running(String name) {
@@ -71,7 +71,7 @@ public final class Boards implements Feature {
 
     @Override
     public CompletableFuture<Void> start() {
-        boards.values().forEach(board -> board.reader().details().check());
+        boards.values().forEach(board -> board.details.check());
         return Feature.firstLoads(boards.values().stream()
                 .map(board -> board.start(node.watcher()))
                 .toList());
@@ -81,7 +81,7 @@ public final class Boards implements Feature {
     public void serve() {
         // On another thread, so that a database which is down delays start-up by one timeout at most.
         node.redis().deadline().awaitQuietly(node.jobs().submit(() -> {
-            boards.values().forEach(board -> board.reader().details().checkColumns());
+            boards.values().forEach(board -> board.details.checkColumns());
             return true;
         }));
     }
@@ -92,13 +92,13 @@ public final class Boards implements Feature {
 
     @Override
     public List<Monitored> monitored() {
-        return boards.values().stream().map(RunningBoard::metrics).toList();
+        return boards.values().stream().map(board -> board.metrics).toList();
     }
 
     private record Service(Names<RunningBoard> boards) implements RankService {
         @Override
         public Board board(String name) {
-            return boards.get(name).handle();
+            return boards.get(name).handle;
         }
 
         @Override
@@ -108,7 +108,7 @@ public final class Boards implements Feature {
 
         @Override
         public void flush() {
-            Futures.join(Futures.each(boards.values(), board -> board.writer().flush()));
+            Futures.join(Futures.each(boards.values(), board -> board.writer.flush()));
         }
 
         @Override

@@ -59,7 +59,7 @@ final class TestBoard implements AutoCloseable {
     }
 
     Monitored metrics() {
-        return boards.running("hot").metrics();
+        return boards.running("hot").metrics;
     }
 
     double metric(String name) {
@@ -72,14 +72,14 @@ final class TestBoard implements AutoCloseable {
     }
 
     boolean hasReadLayoutSince(long nanoTime) {
-        LayoutSnapshot known = boards.running("hot").layouts().lastSeen();
+        LayoutSnapshot known = boards.running("hot").layouts.lastSeen();
         return known != null && known.nanoTime() - nanoTime > 0;
     }
 
     /** Does the background work that is due, unless another node is at it. */
     void upkeep() {
         ranks.flush();
-        while (boards.running("hot").upkeep().runNow()) {
+        while (boards.running("hot").upkeep.runNow()) {
             Thread.onSpinWait();
         }
     }

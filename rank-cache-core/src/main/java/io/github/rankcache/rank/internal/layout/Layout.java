@@ -38,11 +38,6 @@ public record Layout(
                 || generations().stream().anyMatch(known -> known.rules().isTimed());
     }
 
-    public boolean hasRollUp() {
-        return (live != null && live.rules().rollUp())
-                || (next != null && next.rules().rollUp());
-    }
-
     public Layout withHiding(Hiding value) {
         return new Layout(live, next, retired, needsCleanup, value);
     }

@@ -78,7 +78,7 @@ public record AddPoints(Redis redis, Clock clock, LayoutStore layouts, BoardKeys
         }
         return call.with(Map.of(
                 "writer", batch.writer(),
-                "ticket", batch.sequence(),
+                "sequence", batch.sequence(),
                 "newest", newest,
                 "fromSource", fromSource,
                 "generations", described));

@@ -44,7 +44,7 @@ record ErasePoints(Redis redis, LayoutStore layouts, BoardKeys keys) {
                         .map(scope -> describe(call, snapshot.layout(), scope))
                         .toList();
                 return redis.submit(
-                        call.with(Map.of("writer", batch.writer(), "ticket", batch.sequence(), "scopes", described)));
+                        call.with(Map.of("writer", batch.writer(), "sequence", batch.sequence(), "scopes", described)));
             });
         });
     }

@@ -35,6 +35,6 @@ record HideIds(Redis redis, LayoutStore layouts, BoardKeys keys) {
     private CompletableFuture<Reply> send(LayoutSnapshot snapshot, Batch<BoardWrite.Visibility> batch) {
         ScriptCall call = layouts.call(SCRIPT, snapshot, keys.writers());
         batch.entries().forEach(change -> call.append(List.of(change.id(), change.hidden() ? "hide" : "show")));
-        return redis.submit(call.with(Map.of("writer", batch.writer(), "ticket", batch.sequence())));
+        return redis.submit(call.with(Map.of("writer", batch.writer(), "sequence", batch.sequence())));
     }
 }

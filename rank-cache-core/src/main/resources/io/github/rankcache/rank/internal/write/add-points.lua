@@ -1,6 +1,6 @@
 -- Adds one batch of points to their buckets and to every window that holds them, the one being built included.
 -- KEYS: the common ones, writers, erased, and those that the arguments point to
--- Arguments: writer, ticket, newest (the latest event time), fromSource (whether a rebuild loads them), generations
+-- Arguments: writer, sequence, newest (the latest event time), fromSource (whether a rebuild loads them), generations
 --   generation: mode, ties, scopesKey, windows, buckets (by name), scopes
 --   window: id, kind, head (its slot if it starts now), from, overdue, keptFrom (of its buckets), halfLife
 --   bucket: from, to, expiry
@@ -126,7 +126,7 @@ local function add_to_scope(generation, rule, scope)
   end
 end
 
-if not first_delivery(guard, args.writer, args.ticket) then
+if not first_delivery(guard, args.writer, args.sequence) then
   return {'ok'}
 end
 if args.newest > tonumber(redis.call('HGET', KEYS[1], 'newest') or 0) then

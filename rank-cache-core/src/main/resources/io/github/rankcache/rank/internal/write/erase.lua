@@ -1,6 +1,6 @@
 -- Takes ids, or everything, out of some scopes.
 -- KEYS: the common ones, writers, erased, and those that the arguments point to
--- Arguments: writer, ticket, scopes
+-- Arguments: writer, sequence, scopes
 --   scope: name, loading (whether a rebuild is loading it), rev (as the caller read it), mode, ties, scopesKey, stateKey,
 --     windowKeys, bucketKeys, first (a position in ARGV), count (of its ids; 0 for everything)
 -- List: ids
@@ -39,7 +39,7 @@ for _, scope in ipairs(args.scopes) do
     return {'stale'}
   end
 end
-if not first_delivery(guard, args.writer, args.ticket) then
+if not first_delivery(guard, args.writer, args.sequence) then
   return {'ok'}
 end
 for _, scope in ipairs(args.scopes) do

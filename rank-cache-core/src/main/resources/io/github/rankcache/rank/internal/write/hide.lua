@@ -1,12 +1,12 @@
 -- Hides and shows ids, in order. It touches no scope: each window catches up when it is next read.
 -- KEYS: the common ones, writers
--- Arguments: writer, ticket
+-- Arguments: writer, sequence
 -- List: id, 'hide' or 'show', ...
 -- Result: {'ok'} or {'stale'}
 --#include ../layout/common.lua
 --#include ../layout/hidden-log.lua
 --#include ../../../internal/write/replay-guard.lua
-if not first_delivery(KEYS[4], args.writer, args.ticket) then
+if not first_delivery(KEYS[4], args.writer, args.sequence) then
   return {'ok'}
 end
 -- A read of hidden-query must learn of every show that came after its snapshot.
