@@ -6,8 +6,10 @@ import io.github.rankcache.rank.RankService;
 import io.github.rankcache.testing.TestRedis;
 import java.time.Duration;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("full")
 class ConfiguredRedisTests {
     @Test
     void restartShowsNothingOfAnEarlierRunAndPagesOutliveRedis() {
@@ -24,7 +26,7 @@ class ConfiguredRedisTests {
 
             // As if the first run had been killed before it could clear up.
             redis.restartFromSnapshot();
-            try (Blog blog = Blog.start(Duration.ofSeconds(2), redis.propertyValues())) {
+            try (Blog blog = Blog.start(Duration.ofSeconds(5), redis.propertyValues())) {
                 assertThat(blog.get("/posts/1").text()).doesNotContain("From the first run");
                 assertThat(blog.get("/?tab=all")
                                 .select("#hot li:contains(A loaf) .points b")

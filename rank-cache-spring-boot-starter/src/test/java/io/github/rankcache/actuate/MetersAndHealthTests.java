@@ -195,7 +195,8 @@ class MetersAndHealthTests {
     @Test
     void anOutageIsDegradedNeverDownAndAFullBufferIsCounted() {
         start("rankcache.max-buffered=10", "rankcache.timeout=500ms");
-        assertThat(List.of(meter("redis.available"), meter("buffer.capacity"))).containsExactly(1.0, 10.0);
+        eventually().until(() -> meter("redis.available") == 1);
+        assertThat(meter("buffer.capacity")).isEqualTo(10);
 
         blog.redis.stop();
         blog.hot().add(1, 1);

@@ -250,8 +250,11 @@ abstract class RequestCountingContract {
     @ValueSource(strings = {"Sec-Purpose", "Purpose", "X-Moz"})
     void prefetchDoesNotCount(String header) throws Exception {
         send("GET", "/posts/" + post, CHROME, header, "prefetch");
-
         assertThat(count("post", post)).isZero();
+
+        send("GET", "/posts/" + post, CHROME);
+
+        assertThat(count("post", post)).isEqualTo(1);
     }
 
     @ParameterizedTest

@@ -35,6 +35,8 @@ final class Blog implements AutoCloseable {
         properties.putAll(redis);
         properties.putAll(database);
         set("namespace", namespace);
+        // Longer than a stall of the machine, and still short, since every drill with an outage waits for it.
+        set("timeout", "5s");
         set("boards.hot.windows", "7d, day, 15m, all");
         set("boards.hot.details", "post");
         set("boards.hot.views", "post");

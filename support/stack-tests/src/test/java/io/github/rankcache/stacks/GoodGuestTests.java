@@ -46,6 +46,8 @@ class GoodGuestTests extends Drill {
         blog.setSpring("spring.datasource.hikari.maximum-pool-size", "10")
                 .setSpring("spring.datasource.hikari.connection-timeout", "2000")
                 .setSpring("spring.datasource.hikari.auto-commit", autoCommit)
+                // The default, with which a write that waits still fits in the application's transactions.
+                .set("timeout", "2s")
                 .set("views.post.sync-interval", "200ms")
                 .set("views.flood.once-per", "1m")
                 .set("caches.post.query", "select id, title, body from post")

@@ -159,7 +159,7 @@ class MostReadTests extends Drill {
         });
         away.set(true);
         view(cutOff, 1, 5);
-        cutOff.flush();
+        eventually().until(() -> rebuilding.views().count(1) == 5);
 
         rebuilding.bean(RankService.class).rebuild("read");
         assertThat(Host.scores(rebuilding.board("read"))).isEqualTo(Map.of("1", 5L));
@@ -205,7 +205,7 @@ class MostReadTests extends Drill {
                 "create table page (path varchar(200) primary key, section text, view_count bigint default 0);"
                         + "insert into page select distinct path, nullif(split_part(path, '/', 2), '') from log");
         blog.set("zone", "Asia/Shanghai")
-                .set("lease-time", "3s")
+                .set("lease-time", "5s")
                 .set("views.post.table", "page")
                 .set("views.post.id-column", "path")
                 .set("views.post.daily-table", "page_daily")

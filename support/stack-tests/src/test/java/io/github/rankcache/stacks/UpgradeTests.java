@@ -31,6 +31,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -127,19 +128,16 @@ class UpgradeTests extends Drill {
     @MethodSource("dumps")
     void cachesServeWhatTheReleaseStoredAndReloadOverIt(Dump dump) {
         restore(dump, Dump.REDIS, RedisStack.configured().with(Topology.STANDALONE), TestDatabase.H2);
-        List<String> preloaded = List.of("post", "polled", "tag", "tag-list", "tag-set");
+        List<String> unpolled = List.of("post", "tag", "tag-list", "tag-set");
         // With no preload, whatever is still read as before comes from the release's keys.
         site.jdbc.update("update post set title = 'Edited'");
         site.jdbc.update("delete from post where id = 3");
         site.jdbc.update("insert into post (id, title) values (9, 'New')");
         site.jdbc.update("delete from tag where name <> 'java'");
+        Map<String, String> properties = new HashMap<>(Map.of("rankcache.caches.polled.poll-interval", "100ms"));
+        unpolled.forEach(name -> properties.put("rankcache.caches." + name + ".preload", "none"));
 
-        PreloadRegistry caches = start(
-                        "caches.*",
-                        preloaded.stream()
-                                .filter(name -> !name.equals("polled"))
-                                .collect(toMap(name -> "rankcache.caches." + name + ".preload", name -> "none")))
-                .bean(PreloadRegistry.class);
+        PreloadRegistry caches = start("caches.*", properties).bean(PreloadRegistry.class);
 
         PreloadedCache<Post> posts = caches.cache("post", Post.class);
         PreloadedCache<Label> labels = caches.cache("tag", Label.class);
@@ -163,7 +161,8 @@ class UpgradeTests extends Drill {
                         assertThat(redis.template().opsForValue().get("POST:2")).contains("Polled"));
 
         // A reload finds the key of a deleted row only through the release's index.
-        preloaded.forEach(caches::reload);
+        unpolled.forEach(caches::reload);
+        caches.reload("polled");
         assertThat(posts.getAll(List.of(1, 3, 9)).values()).containsExactly(new Post(1, "Edited"), new Post(9, "New"));
         assertThat(redis.keys("POST:")).containsExactly("POST:1", "POST:2", "POST:4", "POST:9");
         assertThat(redis.keys(NAMESPACE + ":cache:tag"))
