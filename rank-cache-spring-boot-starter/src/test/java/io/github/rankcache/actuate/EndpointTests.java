@@ -86,7 +86,10 @@ class EndpointTests {
 
     @Test
     void answersDuringAnOutageWhichLeavesTheApplicationInService() {
-        start("rankcache.timeout=500ms", "management.health.redis.enabled=false", "management.endpoint.health.show-details=always");
+        start(
+                "rankcache.timeout=500ms",
+                "management.health.redis.enabled=false",
+                "management.endpoint.health.show-details=always");
 
         blog.redis.stop();
 

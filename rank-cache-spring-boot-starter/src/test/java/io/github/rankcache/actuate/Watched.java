@@ -1,6 +1,7 @@
 package io.github.rankcache.actuate;
 
 import io.github.rankcache.autoconfigure.Hosts;
+import io.github.rankcache.autoconfigure.RankCacheAutoConfiguration;
 import io.github.rankcache.cache.PreloadRegistry;
 import io.github.rankcache.cache.PreloadedCache;
 import io.github.rankcache.delay.DelayedTask;
@@ -14,6 +15,13 @@ import io.github.rankcache.view.ViewCounter;
 import io.github.rankcache.view.Views;
 import java.util.concurrent.Semaphore;
 import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceTransactionManagerAutoConfiguration;
+import org.springframework.boot.micrometer.metrics.autoconfigure.MetricsAutoConfiguration;
+import org.springframework.boot.micrometer.metrics.autoconfigure.export.simple.SimpleMetricsExportAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** A blog with Actuator and one of everything, on a Redis and a database that a test may break. */
@@ -30,7 +38,10 @@ final class Watched implements AutoCloseable {
 
     Watched(WebApplicationType web, String... properties) {
         database.jdbc().execute("alter table post add changed timestamp");
-        context = Hosts.application()
+        SpringApplicationBuilder application = web == WebApplicationType.NONE
+                ? Hosts.application(MetersAndHealthOnly.class).properties("spring.boot.enableautoconfiguration=false")
+                : Hosts.application();
+        context = application
                 .web(web)
                 .properties(redis.propertyValues())
                 .properties(database.propertyValues())
@@ -76,6 +87,18 @@ final class Watched implements AutoCloseable {
         database.close();
         redis.close();
     }
+
+    /** Starts in a fraction of the time that every auto-configuration on the class path takes. */
+    @ImportAutoConfiguration({
+        DataRedisAutoConfiguration.class,
+        DataSourceAutoConfiguration.class,
+        DataSourceTransactionManagerAutoConfiguration.class,
+        MetricsAutoConfiguration.class,
+        SimpleMetricsExportAutoConfiguration.class,
+        RankCacheAutoConfiguration.class,
+        RankCacheActuatorAutoConfiguration.class
+    })
+    static class MetersAndHealthOnly {}
 
     private final class Mail implements DelayedTaskHandler {
         @Override

@@ -52,7 +52,8 @@ abstract class Contract {
 
     @BeforeAll
     void startTwoNodes() {
-        blog = open().set("timeout", "30s").set("boards.week.windows", "7d, all")
+        blog = open().set("timeout", "30s")
+                .set("boards.week.windows", "7d, all")
                 .set("boards.trend.windows", "decay-6h")
                 .set("boards.laps.windows", "all")
                 .set("boards.laps.score", "lowest")

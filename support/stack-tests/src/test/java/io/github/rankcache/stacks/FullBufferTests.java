@@ -55,7 +55,7 @@ class FullBufferTests {
                 Map<String, String> properties = new HashMap<>(redis.properties());
                 properties.putAll(database.properties());
                 properties.put("rankcache.namespace", "crowd");
-properties.put("rankcache.timeout", "5s");
+                properties.put("rankcache.timeout", "5s");
                 for (int n = 0; n < ENTRIES; n++) {
                     properties.put("rankcache.boards.b" + n + ".windows", "all");
                     properties.put("rankcache.views.v" + n + ".once-per", "1h");
@@ -94,7 +94,7 @@ properties.put("rankcache.timeout", "5s");
                 Map<String, String> properties = new HashMap<>(redis.properties());
                 properties.putAll(database.properties());
                 properties.put("rankcache.namespace", "flood");
-properties.put("rankcache.timeout", "5s");
+                properties.put("rankcache.timeout", "5s");
                 properties.put("rankcache.max-buffered", Integer.toString(ROOM));
                 properties.put("rankcache.boards.hot.windows", "all");
                 properties.put("rankcache.views.post.unique-visitors", "false");

@@ -4,7 +4,6 @@ import static io.github.rankcache.stacks.DumpedSite.NAMESPACE;
 import static io.github.rankcache.stacks.DumpedSite.POSTS;
 import static io.github.rankcache.stacks.DumpedSite.SCOPE;
 import static io.github.rankcache.testing.Eventually.eventually;
-import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rankcache.RankCacheException;
