@@ -11,6 +11,9 @@ import io.github.rankcache.internal.transaction.TransactionListener;
 import io.github.rankcache.rank.RankEvent;
 import io.github.rankcache.testing.Database;
 import io.github.rankcache.testing.FaultyProxy;
+import io.github.rankcache.testing.RedisStack;
+import io.github.rankcache.testing.RedisStack.Driver;
+import io.github.rankcache.testing.RedisStack.Topology;
 import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.testing.TestRedis;
 import java.time.Duration;
@@ -152,6 +155,25 @@ class BoardFaultsTests extends BoardTestBase {
         node.board.add(1, 1);
         assertThat(node.top("7d")).containsExactly("1:1=3");
         assertThat(proxy.faults()).isOne();
+    }
+
+    /** Jedis reports the lost reply, where Lettuce would send that one script again by itself. */
+    @Test
+    void aBatchOfSeveralScriptsCountsOnceWhenOneReplyIsLost() {
+        TestRedis own = closing(TestRedis.start(
+                RedisStack.configured().with(Topology.STANDALONE).with(Driver.JEDIS)));
+        FaultyProxy proxy = closing(FaultyProxy.to(own.port()));
+        settings = settings.toBuilder().flushInterval(Duration.ofHours(1)).build();
+        TestBoard node = closing(new TestBoard(own.newConnectionFactory(proxy), settings, clock, windows("7d")));
+        node.board.add(0, 1);
+        node.ranks.flush();
+
+        proxy.dropReplyTo("/2\"");
+        IntStream.range(1, 2000).forEach(id -> node.board.add(id, 1));
+        eventually().ignoreExceptions().untilAsserted(node.ranks::flush);
+
+        assertThat(proxy.faults()).isOne();
+        assertThat(node.board.top(3000)).hasSize(2000).allMatch(entry -> entry.score() == 1);
     }
 
     @Test

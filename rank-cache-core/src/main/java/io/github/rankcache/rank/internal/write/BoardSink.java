@@ -1,23 +1,31 @@
 package io.github.rankcache.rank.internal.write;
 
+import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.write.Batch;
 import io.github.rankcache.internal.write.Priority;
 import io.github.rankcache.internal.write.Sink;
 import io.github.rankcache.rank.internal.layout.BoardKeys;
+import io.github.rankcache.rank.internal.layout.Generation;
 import io.github.rankcache.rank.internal.layout.LayoutSnapshot;
 import io.github.rankcache.rank.internal.layout.LayoutStore;
 import java.time.Clock;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
- * Applies a board's batches. Each is one script, so it holds only points, only removals, only hides and shows, or one
- * clear.
+ * Applies a board's batches. Each holds only points, only removals, only hides and shows, or one clear.
+ *
+ * <p>A batch is one script, except for a backlog of points. Their order does not matter, so several scripts leave at
+ * once, each under a writer id of its own, and share the wait for a distant Redis.
  */
 public final class BoardSink implements Sink<BoardWrite> {
+    private static final int SCRIPTS_PER_BATCH = 6;
+
     private final LayoutStore layouts;
     private final AddPoints addPoints;
     private final ErasePoints erasePoints;
@@ -56,7 +64,25 @@ public final class BoardSink implements Sink<BoardWrite> {
     @Override
     public Predicate<BoardWrite> newBatchLimit() {
         LayoutSnapshot known = layouts.lastSeen();
-        return addPoints.newBudget(known == null ? List.of() : known.layout().generations());
+        List<Generation> generations =
+                known == null ? List.of() : known.layout().generations();
+        return new Predicate<>() {
+            private Predicate<BoardWrite> budget = addPoints.newBudget(generations);
+            private int script;
+
+            @Override
+            public boolean test(BoardWrite write) {
+                if (!(write instanceof Points points)) {
+                    return budget.test(write);
+                }
+                points.script = script;
+                if (!budget.test(points)) {
+                    budget = addPoints.newBudget(generations);
+                    script++;
+                }
+                return script < SCRIPTS_PER_BATCH;
+            }
+        };
     }
 
     @Override
@@ -72,7 +98,13 @@ public final class BoardSink implements Sink<BoardWrite> {
     public CompletableFuture<?> send(Batch<BoardWrite> batch) {
         BoardWrite first = batch.entries().get(0);
         if (first instanceof Points) {
-            return addPoints.write(batch.as(Points.class), periods);
+            Map<Integer, List<Points>> scripts =
+                    batch.as(Points.class).entries().stream().collect(Collectors.groupingBy(points -> points.script));
+            return Futures.all(scripts.entrySet().stream()
+                    .map(script ->
+                            new Batch<>(batch.writer() + "/" + script.getKey(), batch.sequence(), script.getValue()))
+                    .map(part -> addPoints.write(part, periods))
+                    .toList());
         }
         return first instanceof BoardWrite.Erasure
                 ? erasePoints.erase(batch.as(BoardWrite.Erasure.class))

@@ -19,6 +19,9 @@ public final class Points implements BoardWrite {
     /** The counter whose views earned them, if any. */
     final @Nullable String counter;
 
+    /** Which script of its batch carries it. A retry must split the batch as the first attempt did. */
+    int script;
+
     private long madeAtNanos;
     private long period;
     private double sum;

@@ -18,14 +18,12 @@ final class WriteBudget implements Predicate<BoardWrite> {
 
     private final @Nullable KeptBuckets kept;
     private final Set<String> scopes = new HashSet<>();
-    private final Set<Run> runs = new HashSet<>();
+    private final Set<TimeGroup> timeGroups = new HashSet<>();
     private int keysPerEvent;
     private int keysPerScope;
-    private @Nullable String lastScope;
-    private long lastRun;
     private int spent;
 
-    private record Run(String scope, long second) {}
+    private record TimeGroup(String scope, long second) {}
 
     /** Takes the generations that will be written; with none known, assumes many windows. */
     WriteBudget(List<Generation> generations, boolean sideKeys, long now) {
@@ -58,12 +56,8 @@ final class WriteBudget implements Predicate<BoardWrite> {
 
     private void spend(Points points) {
         spent += keysPerEvent;
-        long run = kept == null ? points.second : kept.timeGroup(points.second);
-        if (run != lastRun || !points.scope.equals(lastScope)) {
-            lastRun = run;
-            lastScope = points.scope;
-            spent +=
-                    (scopes.add(points.scope) ? 6 * keysPerEvent : 0) + (runs.add(new Run(points.scope, run)) ? 10 : 0);
-        }
+        spent += scopes.add(points.scope) ? 6 * keysPerEvent : 0;
+        long second = kept == null ? points.second : kept.timeGroup(points.second);
+        spent += timeGroups.add(new TimeGroup(points.scope, second)) ? 10 : 0;
     }
 }
