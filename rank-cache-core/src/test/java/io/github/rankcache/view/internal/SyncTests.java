@@ -1,6 +1,7 @@
 package io.github.rankcache.view.internal;
 
 import static io.github.rankcache.view.internal.Site.record;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -9,8 +10,12 @@ import io.github.rankcache.testing.Database;
 import io.github.rankcache.testing.FaultyProxy;
 import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.view.internal.Site.Running;
+import io.github.rankcache.view.internal.layout.Shard;
+import io.github.rankcache.view.internal.layout.Shards;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -89,6 +94,44 @@ class SyncTests {
         node.views().sync();
 
         assertThat(site.stored(1)).isEqualTo(107);
+    }
+
+    @Test
+    void shardWithMoreIdsThanFitInMemoryAtOnceIsSyncedWhole() {
+        start(TestDatabase.H2);
+        Shard shard = site.keys().shardOf("1");
+        Map<String, String> madeUp =
+                IntStream.range(0, 9000).boxed().collect(toMap(i -> "x".repeat(500) + i, i -> "1"));
+        site.redis.template().opsForHash().putAll(shard.pending(), madeUp);
+        record(node, 1, 5);
+        assertThat(new Shards(node.node().redis())
+                        .pendingIds(shard, Shards.SCAN_START)
+                        .ids())
+                .hasSizeLessThan(9000);
+
+        assertThat(node.views().sync()).isEqualTo(5);
+
+        assertThat(node.figure("no-row")).isEqualTo(9000);
+        assertThat(site.redis.template().hasKey(shard.pending())).isFalse();
+    }
+
+    @Test
+    void backlogThatNeverEmptiesIsOnlyAsOldAsItsLastSync() {
+        start(TestDatabase.H2);
+        WatchedDataSource watched = new WatchedDataSource(site.database.dataSource());
+        Running busy = site.start(site.inTable().dataSource(watched));
+        site.putPending(1, 5, null);
+        site.redis.template().opsForHash().put(site.keys().shardOf("1").state(), "since", "1");
+        watched.watcher = (method, sql) -> {
+            if (sql.startsWith("update rankcache_sync set epoch")) {
+                site.putPending(1, 2, null);
+            }
+        };
+
+        assertThat(busy.views().sync()).isEqualTo(5);
+
+        assertThat(busy.figure("views.unsynced")).isEqualTo(2);
+        assertThat(busy.figure("views.unsynced.age")).isLessThan(3600);
     }
 
     @Test
