@@ -104,24 +104,6 @@ class LocalCopiesTests extends CacheTestBase {
         }
     }
 
-    @Test
-    void numbersWithOneHashKeepTheirOwnCopies() {
-        posts(TestDatabase.H2, 1);
-        LocalCopies copies = start(withoutPreload()).part().local();
-        eventually().until(copies::isListening);
-        List<Long> ids = List.of(2L, 2L << 32);
-
-        for (long id : ids) {
-            ResolvedKey target = new ResolvedKey(CacheKey.of(id), "key" + id);
-            copies.keep(copies.ticket(target.key()), target, new StoredValue(List.of(new byte[] {'1'})));
-        }
-
-        assertThat(ids).allMatch(id -> copies.find(id).key().redisKey().equals("key" + id));
-        copies.drop(CacheKey.of(ids.get(1)));
-        assertThat(copies.find(ids.get(1))).isNull();
-        assertThat(copies.find(ids.get(0))).isNotNull();
-    }
-
     record Tagged(long id, List<String> tags) {}
 
     record Frozen(long id, List<String> tags) {

@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LocalCopies {
     private static final int STRIPES = 256;
-    private static final int MAX_SLOTS = 1 << 16;
     private static final int HOTTEST = 10;
     private static final Duration LONGEST_TICK = Duration.ofMillis(100);
 
@@ -35,15 +33,12 @@ public final class LocalCopies {
     private final com.github.benmanes.caffeine.cache.Cache<Object, LocalCopy> copies;
     private final Policy<Object, LocalCopy> policy;
 
-    /** The copies whose key is a number, by its low bits. A hit here skips the hash table, which is slower. */
-    private final AtomicReferenceArray<@Nullable LocalCopy> numbered;
-
     /** Counts the drops in each stripe of keys, so that a value that was read before a drop is not kept after it. */
     private final long[] drops = new long[STRIPES];
 
     private volatile boolean listening;
 
-    /** Advanced by the timer while there are copies, because reading the system clock would double a hit's cost. */
+    /** Advanced by the timer while there are copies, because the system clock would add half to a hit's cost. */
     private volatile long now = System.nanoTime();
 
     private volatile boolean ticking;
@@ -57,8 +52,6 @@ public final class LocalCopies {
         this.timer = timer;
         this.tick = Collections.min(List.of(LONGEST_TICK, definition.localTtl().dividedBy(10)));
         this.lifeNanos = definition.localTtl().minus(tick).toNanos();
-        int slots = enabled ? Math.min(definition.localMaxSize(), MAX_SLOTS) : 1;
-        this.numbered = new AtomicReferenceArray<>(Integer.highestOneBit(2 * slots - 1));
         // Caffeine has one limit. When each copy weighs at least its share of the bytes, that also limits their number.
         long share = Math.max(1, Math.min(maxBytes / definition.localMaxSize(), Integer.MAX_VALUE));
         this.copies = Caffeine.newBuilder()
@@ -66,11 +59,6 @@ public final class LocalCopies {
                 .<Object, LocalCopy>weigher(
                         (id, copy) -> (int) Math.min(Math.max(share, copy.bytes()), Integer.MAX_VALUE))
                 .executor(Runnable::run)
-                .removalListener((id, copy, cause) -> {
-                    if (id instanceof Long number) {
-                        numbered.compareAndSet(slot(number), copy, null);
-                    }
-                })
                 .build();
         this.policy = copies.policy();
     }
@@ -81,14 +69,7 @@ public final class LocalCopies {
             return null;
         }
         Object id = id(key);
-        LocalCopy copy = null;
-        if (id instanceof Long number) {
-            copy = numbered.get(slot(number));
-            copy = copy != null && copy.hasNumber(number) ? copy : null;
-        }
-        if (copy == null) {
-            copy = policy.getIfPresentQuietly(id);
-        }
+        LocalCopy copy = policy.getIfPresentQuietly(id);
         if (copy == null || copy.isExpired(now)) {
             return null;
         }
@@ -121,11 +102,7 @@ public final class LocalCopies {
         if (!ticking) {
             advanceClock();
         }
-        LocalCopy copy = new LocalCopy(key, value, id instanceof Long number ? number : 0, ticket.expires());
-        if (id instanceof Long number) {
-            numbered.set(slot(number), copy);
-        }
-        copies.put(id, copy);
+        copies.put(id, new LocalCopy(key, value, ticket.expires()));
     }
 
     public void drop(CacheKey key) {
@@ -134,10 +111,6 @@ public final class LocalCopies {
             synchronized (this) {
                 drops[stripe(id)]++;
                 copies.invalidate(id);
-                // Another thread may have evicted the copy, and not yet run the removal listener.
-                if (id instanceof Long number) {
-                    numbered.updateAndGet(slot(number), copy -> copy != null && copy.hasNumber(number) ? null : copy);
-                }
             }
         }
     }
@@ -145,9 +118,6 @@ public final class LocalCopies {
     public synchronized void dropAll() {
         Arrays.setAll(drops, stripe -> drops[stripe] + 1);
         copies.invalidateAll();
-        for (int slot = 0; slot < numbered.length(); slot++) {
-            numbered.setRelease(slot, null);
-        }
     }
 
     /** Drops everything, since messages may have been lost. */
@@ -182,10 +152,6 @@ public final class LocalCopies {
         return policy.eviction().orElseThrow().hottest(HOTTEST).values().stream()
                 .map(copy -> String.join(", ", copy.key().key().parts()))
                 .toList();
-    }
-
-    private int slot(Long number) {
-        return number.hashCode() & (numbered.length() - 1);
     }
 
     private static int stripe(Object id) {

@@ -20,15 +20,9 @@ public final class LocalCopy {
 
     private final ResolvedKey key;
     private final StoredValue value;
-    private final long number;
     private final long expires;
 
     private volatile @Nullable Decoded decoded;
-
-    /** The decoder whose result all callers share. It repeats one link of {@link #decoded}, to save a cache miss. */
-    private volatile @Nullable Decoder sharedAs;
-
-    private @Nullable Object shared;
 
     /** Not thread-safe: a lost increment only causes one more hit to be recorded. */
     private int hits;
@@ -40,16 +34,10 @@ public final class LocalCopy {
             Object object,
             @Nullable Decoded next) {}
 
-    LocalCopy(ResolvedKey key, StoredValue value, long number, long expires) {
+    LocalCopy(ResolvedKey key, StoredValue value, long expires) {
         this.key = key;
         this.value = value;
-        this.number = number;
         this.expires = expires;
-    }
-
-    /** For a copy whose key is a number, tells whether it is this one. */
-    boolean hasNumber(long wanted) {
-        return number == wanted;
     }
 
     public ResolvedKey key() {
@@ -71,7 +59,7 @@ public final class LocalCopy {
 
     /**
      * Picks the first hits and a sample of the rest. To record a hit, Caffeine writes to memory that every reader
-     * shares, which costs several times as much as the hit itself.
+     * shares, which costs as much as the hit itself.
      */
     boolean isHitWorthRecording() {
         if (hits < FIRST_HITS) {
@@ -82,10 +70,6 @@ public final class LocalCopy {
     }
 
     public Object read(Decoder decoder) {
-        return sharedAs == decoder ? requireNonNull(shared) : prepare(decoder);
-    }
-
-    private Object prepare(Decoder decoder) {
         Decoded known = decoded;
         while (known != null && known.decoder() != decoder) {
             known = known.next();
@@ -103,10 +87,6 @@ public final class LocalCopy {
     private synchronized Decoded remember(Decoder decoder, Object object) {
         Decoded known = new Decoded(decoder, CopyStrategy.of(object), object, decoded);
         decoded = known;
-        if (sharedAs == null && known.strategy() == CopyStrategy.SAME) {
-            shared = object;
-            sharedAs = decoder;
-        }
         return known;
     }
 }
