@@ -22,7 +22,6 @@ public final class DailyRetention {
     private final DailyTable table;
     private final long days;
     private final Supplier<LocalDate> today;
-    private final Activity activity;
     private final ExclusiveJob job;
     private volatile LocalDate lastSeen = LocalDate.MIN;
 
@@ -36,7 +35,6 @@ public final class DailyRetention {
         this.table = table;
         this.days = requireNonNull(definition.dailyRetention()).toDays();
         this.today = today;
-        this.activity = activity;
         this.job = jobs.exclusive(
                 "Deleting old days of counter " + definition.name(),
                 keys.syncLease() + ":retention",
@@ -47,8 +45,7 @@ public final class DailyRetention {
     public void start(StateWatcher watcher) {
         var unused = job.start(INTERVAL, LONGEST_BACKOFF);
         watcher.everySecond(() -> {
-            // A retry that was refused the lease leaves its failure in health, and must not wait an hour.
-            if (!lastSeen.equals(today.get()) || activity.currentFailure().isPresent()) {
+            if (!lastSeen.equals(today.get())) {
                 job.wake();
             }
         });

@@ -6,6 +6,7 @@ import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.job.ExclusiveJob;
 import io.github.rankcache.internal.job.JobRun;
 import io.github.rankcache.internal.job.Jobs;
+import io.github.rankcache.internal.job.LeaseWait;
 import io.github.rankcache.view.internal.definition.CounterDefinition;
 import io.github.rankcache.view.internal.layout.CounterKeys;
 import io.github.rankcache.view.internal.layout.Shards.Status;
@@ -19,8 +20,6 @@ public final class SyncJob {
 
     /** How often a node without traffic asks Redis for views that other nodes have left there. */
     private static final Duration IDLE_CHECK = Duration.ofSeconds(10);
-
-    private static final Duration LEASE_RETRY = Duration.ofMillis(50);
 
     private final CounterDefinition definition;
 
@@ -75,11 +74,8 @@ public final class SyncJob {
         return job.runNow(run -> {
             prepare(run);
             Deadline deadline = Deadline.after(patience);
-            while (sync.needsLease() && !run.tryLease()) {
-                if (deadline.hasPassed()) {
-                    throw stillSyncing();
-                }
-                run.pause(LEASE_RETRY);
+            if (!LeaseWait.until(() -> !sync.needsLease() || run.tryLease(), patience, run)) {
+                throw stillSyncing();
             }
             long before = metrics.synced.sum();
             if (!sync.run(run, deadline)) {
