@@ -73,7 +73,7 @@ class DetailsReaderTests extends CacheTestBase {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void givesTheRowsThatRedisHasWhileTheSourceIsDown(boolean hangs) {
-        settings = settings.toBuilder().timeout(Duration.ofSeconds(2)).build();
+        settings = settings.toBuilder().timeout(Duration.ofSeconds(hangs ? 3 : 20)).build();
         startWithPostThreeUncached();
         eventually().until(() -> dataKeys().size() == 2);
         CompletableFuture<Void> back = new CompletableFuture<>();
@@ -111,16 +111,26 @@ class DetailsReaderTests extends CacheTestBase {
     @Test
     void sourceAnswersWithoutRedisAndNothingDoesWithoutBoth() {
         redis = closing(TestRedis.start());
-        settings = settings.toBuilder().timeout(Duration.ofSeconds(2)).build();
+        settings = settings.toBuilder().timeout(Duration.ofMillis(500)).build();
         startWithPostThreeUncached();
         redis.stop();
-        assertThat(read().found().keySet()).containsExactlyElementsOf(IDS);
+        awaitAllRows();
 
         fault = () -> {
             throw new IllegalStateException("connection refused");
         };
 
         assertThatThrownBy(this::read).isInstanceOf(RedisUnavailableException.class);
+        assertThat(sourceDown()).isOne();
+
+        fault = () -> {};
+        awaitAllRows();
+    }
+
+    private void awaitAllRows() {
+        eventually()
+                .ignoreException(RedisUnavailableException.class)
+                .untilAsserted(() -> assertThat(read().found().keySet()).containsExactlyElementsOf(IDS));
     }
 
     @Test

@@ -65,8 +65,7 @@ public final class MissLoader {
         List<ResolvedKey> open = new ArrayList<>(missed);
         if (mustReadHere(limit) || mustNotWait(limit)) {
             ask(leases::peek, open, found);
-            if (!open.isEmpty()) {
-                // This also finds out when a source that is down has come back.
+            if (!open.isEmpty() && mustReadHere(limit)) {
                 HostTransaction.whenEnded(() -> loader.defer(open));
             }
         } else {
@@ -81,6 +80,7 @@ public final class MissLoader {
     /** Adds the values of those keys that have one, and stores nothing. */
     void loadWithoutRedis(List<ResolvedKey> keys, Map<ResolvedKey, StoredValue> found, @Nullable Deadline limit) {
         if (mustNotWait(limit)) {
+            loader.defer(keys);
             throw new SourceUnavailableException("The source is known to be down");
         }
         found.putAll(mustReadHere(limit) ? source.readHere(keys) : loader.read(keys, limit));

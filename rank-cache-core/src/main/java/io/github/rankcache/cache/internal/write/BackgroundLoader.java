@@ -248,8 +248,13 @@ public final class BackgroundLoader {
 
     private void loadSomeDeferred() {
         Map<ResolvedKey, Integer> batch = takeDeferred();
+        List<ResolvedKey> keys = List.copyOf(batch.keySet());
         try {
-            List<Grant> grants = leases.claim(List.copyOf(batch.keySet())).granted();
+            if (health.downBecause().isPresent()) {
+                // Finds out whether it is back. That must not need Redis, nor stop at a query that hangs.
+                read(keys, Deadline.after(leaseTime));
+            }
+            List<Grant> grants = leases.claim(keys).granted();
             if (!grants.isEmpty()) {
                 load(grants, null);
             }
