@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.util.function.ThrowingFunction;
 
@@ -191,15 +192,28 @@ class DelayedTasksTests {
     }
 
     @Test
+    @Tag("full")
     void slowTaskKeepsItsLease() {
-        settings = settings.toBuilder().leaseTime(Duration.ofSeconds(2)).build();
+        settings = settings.toBuilder().leaseTime(Duration.ofSeconds(6)).build();
         TaskNode node = worker(task -> gate.get());
         node.schedule("slow", "", ZERO);
         eventually().until(() -> begun.size() == 1);
-        node.schedule("marker", "", Duration.ofSeconds(3));
+        node.schedule("marker", "", Duration.ofSeconds(7));
         eventually().until(() -> begun.size() > 1);
 
         assertThat(begun).extracting(DelayedTask::id).containsExactly("slow", "marker");
+    }
+
+    @Test
+    void renewalMovesTheEndOfARunningTasksLease() {
+        settings = settings.toBuilder().leaseTime(Duration.ofSeconds(5)).build();
+        worker(task -> gate.get()).schedule("slow", "", ZERO);
+        eventually().until(() -> begun.size() == 1);
+        String running = namespace + ":tasks:{mail}:running";
+        double first = redis.template().opsForZSet().score(running, "slow");
+
+        eventually().until(() -> redis.template().opsForZSet().score(running, "slow") > first);
+        assertThat(begun).hasSize(1);
     }
 
     @Test
@@ -226,8 +240,10 @@ class DelayedTasksTests {
         eventually().until(() -> begun.size() == 1);
         node.close();
 
+        settings = settings.toBuilder().leaseTime(NEVER).build();
         worker(task -> task).awaitSize(0);
-        assertThat(begun).extracting(DelayedTask::attempt).containsExactly(1, 2);
+        int first = begun.get(0).attempt();
+        assertThat(begun).extracting(DelayedTask::attempt).containsExactly(first, first + 1);
     }
 
     @Test

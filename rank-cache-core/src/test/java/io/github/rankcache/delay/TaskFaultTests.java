@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.rankcache.BufferFullException;
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.delay.internal.TaskSettings;
+import io.github.rankcache.internal.monitor.Activity;
 import io.github.rankcache.internal.settings.NodeSettings;
 import io.github.rankcache.testing.Database;
 import io.github.rankcache.testing.FaultyProxy;
@@ -22,7 +23,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.springframework.data.redis.core.script.RedisScript;
 
 class TaskFaultTests {
     private final TestRedis redis = TestRedis.start();
@@ -61,9 +64,8 @@ class TaskFaultTests {
 
     @Test
     void taskThatEndsWhileRedisIsFullIsNotRunAgainMeanwhile() {
-        Duration leaseTime = Duration.ofMillis(300);
         try (TaskNode node = TaskNode.worker(
-                patient.toBuilder().leaseTime(leaseTime).build(), redis.connectionFactory(), TaskNode.QUICK, task -> {
+                patient.toBuilder().leaseTime(NEVER).build(), redis.connectionFactory(), TaskNode.QUICK, task -> {
                     if (task.attempt() == 1) {
                         redis.masters().forEach(master -> master.call("CONFIG", "SET", "maxmemory", 1));
                     }
@@ -71,7 +73,18 @@ class TaskFaultTests {
                 })) {
             node.schedule("a", "", ZERO);
 
-            eventually().during(leaseTime.multipliedBy(4)).until(() -> begun.size() == 1);
+            eventually().until(() -> begun.size() == 1 && node.reading("tasks.buffered") == 1);
+
+            // Ends the lease. Deleting first lets the script run on a Redis that is out of memory.
+            RedisScript<Long> expire = RedisScript.of(
+                    "redis.call('ZREM', KEYS[1], 'a'); return redis.call('ZADD', KEYS[1], 1, 'a')", Long.class);
+            Activity polls = node.part().activities().get("poll");
+            long refused = polls.failures();
+            eventually().until(() -> {
+                redis.template().execute(expire, List.of("app:tasks:{mail}:running"));
+                return polls.failures() > refused + 1;
+            });
+            assertThat(begun).hasSize(1);
 
             redis.masters().forEach(master -> master.call("CONFIG", "SET", "maxmemory", 0));
             node.awaitSize(0);
@@ -104,6 +117,7 @@ class TaskFaultTests {
     }
 
     @Test
+    @Tag("full")
     void transactionFailsRatherThanLosesItsTaskWhenTheBufferHasNoMemoryLeft() {
         redis.stop();
         String payload = "x".repeat(250_000);
@@ -155,11 +169,12 @@ class TaskFaultTests {
     }
 
     @Test
+    @Tag("full")
     void workerThatLostItsLeaseCannotEndItsSuccessorsRun() {
         CompletableFuture<Boolean> firstMayEnd = new CompletableFuture<>();
         CompletableFuture<Boolean> secondMayEnd = new CompletableFuture<>();
         NodeSettings brief =
-                settings.toBuilder().leaseTime(Duration.ofSeconds(2)).build();
+                settings.toBuilder().timeout(Duration.ofSeconds(4)).leaseTime(Duration.ofSeconds(5)).build();
         try (TaskNode cutOff = TaskNode.worker(
                 brief, redis.newConnectionFactory(proxy), QUICK, task -> begun.add(task) && firstMayEnd.get())) {
             cutOff.schedule("a", "", ZERO);

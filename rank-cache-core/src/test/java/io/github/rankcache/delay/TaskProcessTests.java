@@ -17,10 +17,12 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /** The workers are other processes. */
+@Tag("full")
 class TaskProcessTests {
     private static final NodeSettings SETTINGS =
             NodeSettings.builder("app").timeout(Duration.ofSeconds(30)).build();
@@ -69,7 +71,7 @@ class TaskProcessTests {
     void killedWorkersTaskRunsElsewhereUntilItHasKilledTooMany() {
         producer.schedule("a", "hang", Duration.ZERO);
         for (int attempt = 1; attempt <= 2; attempt++) {
-            ChildJvm worker = startWorker(Duration.ofSeconds(3));
+            ChildJvm worker = startWorker(Duration.ofSeconds(5));
             assertThat(worker.awaitLine("ran ")).isEqualTo("ran a attempt " + attempt);
             worker.kill();
         }

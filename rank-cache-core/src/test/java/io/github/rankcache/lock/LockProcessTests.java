@@ -13,12 +13,14 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.transaction.support.TransactionOperations;
 
 /** The holder is another process, which is killed or paused. */
+@Tag("full")
 class LockProcessTests {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
@@ -44,7 +46,7 @@ class LockProcessTests {
 
         static Node start(RedisConnectionFactory redis) {
             NodeSettings settings = NodeSettings.builder("app")
-                    .leaseTime(Duration.ofSeconds(3))
+                    .leaseTime(Duration.ofSeconds(5))
                     .timeout(PATIENCE)
                     .build();
             Node node = new Node(settings, redis, Clock.systemUTC(), TransactionOperations.withoutTransaction());

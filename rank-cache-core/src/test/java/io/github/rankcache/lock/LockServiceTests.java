@@ -23,7 +23,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.transaction.support.TransactionOperations;
@@ -72,11 +74,12 @@ class LockServiceTests {
     }
 
     @Test
+    @Tag("full")
     void lockThatWasGrantedAfterItsCallerGaveUpIsFreed() {
         try (TestRedis redis = TestRedis.start()) {
             LockService locks = node(
                     settings.toBuilder()
-                            .timeout(Duration.ofSeconds(1))
+                            .timeout(Duration.ofSeconds(4))
                             .leaseTime(Duration.ofSeconds(100))
                             .build(),
                     redis.connectionFactory());
@@ -120,8 +123,9 @@ class LockServiceTests {
     }
 
     @Test
+    @Tag("full")
     void leaseOutlivesItsTimeByRenewingItself() {
-        Duration leaseTime = Duration.ofSeconds(2);
+        Duration leaseTime = Duration.ofSeconds(6);
         Lease lease = node(
                         settings.toBuilder().leaseTime(leaseTime).build(),
                         TestRedis.shared().connectionFactory())
@@ -129,6 +133,23 @@ class LockServiceTests {
                 .orElseThrow();
 
         assertThat(node().tryLock("report", leaseTime.plusSeconds(1))).isEmpty();
+        assertThat(lease.isHeld()).isTrue();
+    }
+
+    @Test
+    void renewalMovesTheExpiryInRedis() {
+        TestRedis redis = TestRedis.shared();
+        Lease lease = node(settings.toBuilder().leaseTime(Duration.ofSeconds(5)).build(), redis.connectionFactory())
+                .tryLock("report", ZERO)
+                .orElseThrow();
+        String hash = redis.keys(namespace + ":lease:").iterator().next();
+        Supplier<Long> expiry = () -> Long.valueOf(redis.template()
+                .<String, String>opsForHash()
+                .get(hash, "l:lock:report")
+                .split(" ", -1)[1]);
+        long first = expiry.get();
+
+        eventually().until(() -> expiry.get() > first);
         assertThat(lease.isHeld()).isTrue();
     }
 
@@ -142,12 +163,13 @@ class LockServiceTests {
     }
 
     @Test
+    @Tag("full")
     void holderCutOffFromRedisKnowsItBeforeAnotherNodeGetsTheLock() {
         try (TestRedis redis = TestRedis.start();
                 FaultyProxy proxy = FaultyProxy.to(redis.port())) {
             NodeSettings brief = settings.toBuilder()
                     .leaseTime(Duration.ofSeconds(1))
-                    .timeout(Duration.ofSeconds(2))
+                    .timeout(Duration.ofSeconds(4))
                     .build();
             LockService cutOff = node(brief, redis.newConnectionFactory(proxy));
             LockService other = node(settings, redis.connectionFactory());

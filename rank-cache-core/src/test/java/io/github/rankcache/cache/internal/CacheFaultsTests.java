@@ -3,6 +3,7 @@ package io.github.rankcache.cache.internal;
 import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rankcache.SourceUnavailableException;
 import io.github.rankcache.cache.LoadReport;
 import io.github.rankcache.cache.internal.definition.CacheType;
 import io.github.rankcache.cache.internal.definition.HostBean;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -27,11 +29,11 @@ class CacheFaultsTests extends CacheTestBase {
     @BeforeEach
     void useAServerOfOurOwn() {
         redis = closing(TestRedis.start());
-        settings = settings.toBuilder().timeout(Duration.ofSeconds(1)).build();
     }
 
     @Test
     void sourceAnswersWhileRedisIsAwayAndChangesAreKept() {
+        settings = settings.toBuilder().timeout(Duration.ofSeconds(1)).build();
         posts(TestDatabase.H2, 2);
         Running node = start(postQuery().local(true));
         eventually().until(() -> stored(2) != null);
@@ -58,11 +60,15 @@ class CacheFaultsTests extends CacheTestBase {
 
     @Test
     void startsWithoutRedisAndFillsItWhenItComes() {
+        settings = settings.toBuilder().timeout(Duration.ofSeconds(1)).build();
         RedisConnectionFactory connections = redis.connectionFactory();
         redis.stop();
         Running node = start(handler(() -> Stream.of(new Post(1, "v1"), new Post(2, "v1"))), connections);
 
-        assertThat(Stream.of(1, 2, 3).map(node::title)).containsExactly("v1", "v1", null);
+        // Going through the rows has the same brief timeout.
+        eventually()
+                .ignoreException(SourceUnavailableException.class)
+                .untilAsserted(() -> assertThat(Stream.of(1, 2, 3).map(node::title)).containsExactly("v1", "v1", null));
         redis.restartEmpty();
 
         eventually().ignoreExceptions().until(() -> dataKeys().size() == 2);
@@ -84,7 +90,6 @@ class CacheFaultsTests extends CacheTestBase {
     @Test
     void userWhoMayNotPublishCanStillRefreshAndEvict() {
         posts(TestDatabase.H2, 2);
-        settings = settings.toBuilder().timeout(Duration.ofSeconds(20)).build();
         redis.masters().forEach(master -> master.call("ACL", "SETUSER", "default", "resetchannels"));
         Running node = start(postQuery());
 
@@ -100,7 +105,6 @@ class CacheFaultsTests extends CacheTestBase {
     @Test
     void fullRedisStillAnswersAndEvicts() {
         posts(TestDatabase.H2, 2);
-        settings = settings.toBuilder().timeout(Duration.ofSeconds(20)).build();
         Running node = start(postQuery());
         redis.masters().forEach(master -> master.call("CONFIG", "SET", "maxmemory", "1"));
 
@@ -117,7 +121,6 @@ class CacheFaultsTests extends CacheTestBase {
     void batchThatIsSentTwiceCountsOnce(CacheType type) {
         redis = closing(TestRedis.start(
                 RedisStack.configured().with(RedisStack.Topology.STANDALONE).with(RedisStack.Driver.LETTUCE)));
-        settings = settings.toBuilder().timeout(Duration.ofSeconds(20)).build();
         FaultyProxy proxy = closing(FaultyProxy.to(redis.port()));
         Running node =
                 start(handler(() -> Stream.of(new Post(1, "needle"))).type(type), redis.newConnectionFactory(proxy));
@@ -133,6 +136,7 @@ class CacheFaultsTests extends CacheTestBase {
     }
 
     @Test
+    @Tag("full")
     void idleCachesSendNoCommandsOfTheirOwn() {
         redis = closing(TestRedis.start(RedisStack.configured().with(RedisStack.Topology.STANDALONE)));
         Node node = new Node(settings, redis.connectionFactory(), clock, TransactionOperations.withoutTransaction());

@@ -1,5 +1,7 @@
 package io.github.rankcache.cache.internal;
 
+import static io.github.rankcache.testing.Eventually.eventually;
+
 import io.github.rankcache.cache.CacheValueHandler;
 import io.github.rankcache.cache.LoadReport;
 import io.github.rankcache.cache.PreloadHandler;
@@ -14,6 +16,7 @@ import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.testing.TestRedis;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -170,6 +173,17 @@ public abstract class CacheTestBase {
 
     Set<String> dataKeys() {
         return redis.keys(key(""));
+    }
+
+    /** Waits until the reload job has run at the clock's present time, under so many different definitions. */
+    void awaitCheckIns(int definitions) {
+        String now = Long.toString(clock.millis());
+        eventually().until(() -> {
+            Map<String, String> state =
+                    template().<String, String>opsForHash().entries(namespace + ":cache-state:1:{post}");
+            state.keySet().removeIf(field -> !field.startsWith("seen:"));
+            return Collections.frequency(state.values(), now) == definitions;
+        });
     }
 
     <T> CompletableFuture<T> async(Supplier<T> work) {

@@ -4,6 +4,7 @@ import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rankcache.cache.internal.definition.Preload;
+import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.monitor.Activity;
 import io.github.rankcache.testing.TestDatabase;
 import java.time.Duration;
@@ -62,9 +63,16 @@ class ChangedColumnTests extends CacheTestBase {
     @Test
     void secondChangeWithinOneStampIsSeenAndThenTheRowIsLeftAlone() {
         Running node = start(polled(TestDatabase.H2));
-        put(1, "v2", NOON.plusSeconds(1));
-        awaitStored(1, "v2");
-        put(1, "v3", NOON.plusSeconds(1));
+        LocalDateTime stamp = NOON;
+        Deadline sameSecond;
+        // If the machine stalls between the two changes, they could not have had one stamp.
+        do {
+            stamp = stamp.plusSeconds(1);
+            sameSecond = Deadline.after(Duration.ofSeconds(1));
+            put(1, "v2 of " + stamp, stamp);
+            awaitStored(1, "v2 of " + stamp);
+            put(1, "v3", stamp);
+        } while (sameSecond.hasPassed());
         awaitStored(1, "v3");
 
         eventually().untilAsserted(() -> {

@@ -43,6 +43,9 @@ class ConnectionsTests extends CacheTestBase {
     private final AtomicInteger slowQueries = new AtomicInteger();
     private final Set<Object> transactions = ConcurrentHashMap.newKeySet();
 
+    /** The threads of the latest call of {@link #miss}. */
+    private final List<Thread> readers = new CopyOnWriteArrayList<>();
+
     /** Holds its connection at posts up to 100, and fails at post 113. */
     private Map<String, Object> slowRow(Map<String, Object> row) {
         transactions.add(TransactionSynchronizationManager.getResource(database.dataSource()));
@@ -75,7 +78,7 @@ class ConnectionsTests extends CacheTestBase {
 
     /** Starts a read of each id on a thread of its own, and returns once all wait inside a load. */
     private List<CompletableFuture<String>> miss(Running node, int first, int last) {
-        List<Thread> readers = new CopyOnWriteArrayList<>();
+        readers.clear();
         List<CompletableFuture<String>> titles = IntStream.rangeClosed(first, last)
                 .mapToObj(id -> async(() -> {
                     readers.add(Thread.currentThread());
@@ -129,6 +132,27 @@ class ConnectionsTests extends CacheTestBase {
                 .hasCauseInstanceOf(SourceUnavailableException.class)
                 .hasMessageContaining("unlucky row");
         assertThat(titles).extracting(CompletableFuture::join).containsOnly("v1");
+    }
+
+    @Test
+    void callerWhoIsInterruptedWhileWaitingForAConnectionFailsNoOther() {
+        posts(TestDatabase.H2, 105);
+        Running node = start(slowCache(false));
+        for (int id = 1; id <= AT_ONCE; id++) {
+            int held = id;
+            miss(node, id, id);
+            eventually().until(() -> slowQueries.get() == held);
+        }
+        CompletableFuture<String> first = miss(node, 101, 101).get(0);
+        Thread firstThread = readers.get(0);
+        List<CompletableFuture<String>> others = miss(node, 102, 105);
+
+        firstThread.interrupt();
+
+        assertThatThrownBy(first::join).hasMessageContaining("Interrupted");
+        slowQueriesEnd.complete(null);
+        assertThat(others).extracting(CompletableFuture::join).containsOnly("v1");
+        assertThat(node.part().behind()).isEmpty();
     }
 
     @Test

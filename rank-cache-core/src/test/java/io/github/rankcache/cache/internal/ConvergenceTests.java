@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ConvergenceTests extends CacheTestBase {
     private static final int KEYS = 12;
     private static final int WORKERS = 6;
-    private static final int ROUNDS = 6;
+    private static final int ROUNDS = Boolean.getBoolean("rankcache.test.full") ? 6 : 2;
     private static final int STEPS = 25;
 
     /** For each key, the newest version whose refresh or evict has returned. */

@@ -26,6 +26,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -141,10 +142,15 @@ class ReloadTests extends CacheTestBase {
             return Stream.of(new Post(1, "v1"));
         }));
 
-        node.posts().refresh(1);
-        eventually().during(Duration.ofMillis(300)).until(() -> node.reloads() == 1);
+        // The second check-in shows that the job has finished the run that made the first.
+        for (int i = 0; i < 2; i++) {
+            clock.advance(Duration.ofSeconds(5));
+            node.posts().refresh(1);
+            awaitCheckIns(1);
+        }
+        assertThat(node.reloads()).isOne();
 
-        clock.advance(Duration.ofSeconds(20));
+        clock.advance(Duration.ofSeconds(10));
         eventually().until(() -> node.reloads() == 2);
     }
 
@@ -231,7 +237,9 @@ class ReloadTests extends CacheTestBase {
         gate.awaitReached();
         assertThat(first.part().behind().orElseThrow()).contains("still loading");
 
+        clock.advance(Duration.ofSeconds(5));
         CompletableFuture<Running> second = async(() -> start(postQuery().valueHandler(HostBean.of(gate))));
+        awaitCheckIns(1);
         eventually().during(Duration.ofMillis(300)).until(() -> !second.isDone());
         gate.open();
 
@@ -241,10 +249,11 @@ class ReloadTests extends CacheTestBase {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
+    @Tag("full")
     void handlerThatHangsOrThrowsDelaysStartUpOnlyUntilTheTimeout(boolean hangs) {
         settings = settings.toBuilder()
-                .startupTimeout(Duration.ofSeconds(2))
-                .leaseTime(Duration.ofSeconds(3))
+                .startupTimeout(Duration.ofSeconds(4))
+                .leaseTime(Duration.ofSeconds(6))
                 .build();
         AtomicBoolean broken = new AtomicBoolean(true);
         CompletableFuture<Stream<Post>> never = new CompletableFuture<>();

@@ -6,28 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rankcache.cache.internal.definition.Preload;
 import io.github.rankcache.testing.TestDatabase;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Old and new nodes run side by side, and the new query has another column. */
 class RollingDeployTests extends CacheTestBase {
-    private void awaitCheckIns(int definitions) {
-        eventually()
-                .until(() ->
-                        template()
-                                        .<String, String>opsForHash()
-                                        .entries(namespace + ":cache-state:1:{post}")
-                                        .entrySet()
-                                        .stream()
-                                        .filter(field -> field.getKey().startsWith("seen:")
-                                                && field.getValue().equals(Long.toString(clock.millis())))
-                                        .count()
-                                == definitions);
-    }
-
     @ParameterizedTest
     @EnumSource(names = {"WAIT", "NONE"})
+    @Tag("full")
     void rowsOfTheOldShapeGoOnceTheOldNodesHave(Preload preload) {
         posts(TestDatabase.H2, 2);
         Running old = start(query("select id from post").preload(preload));
@@ -50,8 +38,13 @@ class RollingDeployTests extends CacheTestBase {
         eventually().until(() -> old.reloads() + current.reloads() == reloads + 1);
         assertThat(dataKeys()).hasSize(preload == Preload.NONE ? 0 : 2);
         assertThat(current.title(1)).isEqualTo("v1");
-        clock.advance(Duration.ofMinutes(5));
-        eventually().during(Duration.ofMillis(1200)).until(() -> old.reloads() + current.reloads() == reloads + 1);
+        // The second check-in shows that the job has finished the run that made the first.
+        for (int i = 0; i < 2; i++) {
+            clock.advance(Duration.ofMinutes(5));
+            template().opsForHash().put(namespace + ":cache-state:1:{post}", "joined", "wake " + i);
+            awaitCheckIns(1);
+        }
+        assertThat(old.reloads() + current.reloads()).isEqualTo(reloads + 1);
     }
 
     @Test

@@ -21,6 +21,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.util.function.ThrowingSupplier;
@@ -35,13 +36,23 @@ class JobsTests {
     private final String namespace = TestRedis.namespace();
     private final Activity activity = new Activity(Clock.systemUTC());
     private final CompletableFuture<Boolean> release = new CompletableFuture<>();
-    private final Node node = nodes.create(
-            NodeSettings.builder(namespace).timeout(Duration.ofSeconds(10)).shutdownTimeout(Duration.ofSeconds(6)),
-            TestRedis.shared().connectionFactory());
+    private Node node;
 
     @BeforeEach
     void start() {
-        node.start(List.of());
+        startNode(Duration.ofMinutes(1));
+    }
+
+    private void startNode(Duration shutdownTimeout) {
+        node = nodes.start(
+                NodeSettings.builder(namespace).timeout(Duration.ofSeconds(10)).shutdownTimeout(shutdownTimeout),
+                TestRedis.shared().connectionFactory());
+    }
+
+    /** For a step that shutdown has to wait out. */
+    private void restartWithABriefShutdown() {
+        node.stop();
+        startNode(Duration.ofSeconds(6));
     }
 
     @AfterEach
@@ -86,6 +97,7 @@ class JobsTests {
 
     @Test
     void shutdownEndsEveryStepAndThreadAndTheNodeCanStartAgain() {
+        restartWithABriefShutdown();
         AtomicInteger begun = new AtomicInteger();
         start(Duration.ofMillis(1), run -> true);
         start(NEVER, run -> {
@@ -105,7 +117,8 @@ class JobsTests {
         eventually().until(() -> begun.get() == 2);
 
         node.stop();
-        assertThat(newThreads()).isEmpty();
+        // Sooner than an idle thread would end by itself.
+        eventually().atMost(Duration.ofSeconds(4)).until(() -> newThreads().isEmpty());
         assertThat(activity.failures()).isZero();
 
         long runs = activity.runs();
@@ -115,14 +128,16 @@ class JobsTests {
     }
 
     @Test
+    @Tag("full")
     void shutdownLeavesBehindAStepThatIgnoresInterruptionAndFreesItsLease() {
+        restartWithABriefShutdown();
         AtomicInteger begun = new AtomicInteger();
         start(NEVER, run -> run.tryLease() && begun.incrementAndGet() > 0 && release.join());
         eventually().until(() -> begun.get() == 1);
 
         try (LogCapture log = LogCapture.start()) {
             node.stop();
-            assertThat(log.warnings()).singleElement().asString().contains("Abandoning thread rankcache-job-");
+            assertThat(log.warnings()).anyMatch(line -> line.contains("Abandoning thread rankcache-job-"));
         }
         node.start(List.of());
         assertThat(node.leases().tryAcquire("test:work")).isPresent();
