@@ -173,8 +173,10 @@ class TaskFaultTests {
     void workerThatLostItsLeaseCannotEndItsSuccessorsRun() {
         CompletableFuture<Boolean> firstMayEnd = new CompletableFuture<>();
         CompletableFuture<Boolean> secondMayEnd = new CompletableFuture<>();
-        NodeSettings brief =
-                settings.toBuilder().timeout(Duration.ofSeconds(4)).leaseTime(Duration.ofSeconds(5)).build();
+        NodeSettings brief = settings.toBuilder()
+                .timeout(Duration.ofSeconds(4))
+                .leaseTime(Duration.ofSeconds(5))
+                .build();
         try (TaskNode cutOff = TaskNode.worker(
                 brief, redis.newConnectionFactory(proxy), QUICK, task -> begun.add(task) && firstMayEnd.get())) {
             cutOff.schedule("a", "", ZERO);

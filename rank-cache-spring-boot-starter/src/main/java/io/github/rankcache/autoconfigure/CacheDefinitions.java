@@ -160,7 +160,8 @@ final class CacheDefinitions {
                             .map(bean -> bean("key-handler", bean, CacheKeyHandler.class))
                             .orElse(null),
                     preload,
-                    Schedule.parse(origin("reload"), get(CacheProperties::reload).orElse(lazy ? "none" : "1h")),
+                    Schedule.parse(
+                            origin("reload"), get(CacheProperties::reload).orElse(lazy ? "none" : "1h")),
                     Schedule.durationOrNone(origin("ttl"), ttl),
                     get(CacheProperties::absentTtl).orElse(Duration.ofMinutes(1)),
                     get(CacheProperties::changedColumn).map(String::strip).orElse(null),

@@ -92,7 +92,8 @@ final class Cache implements Monitored {
         SourceAccess access = new SourceAccess(definition, database, node.host(), node::hostLimit);
         this.health = new SourceHealth(name(), clock);
         RowEncoder encoder = new RowEncoder(definition, keys, writer);
-        SourceReader source = new SourceReader(definition, rows, encoder, access, health, settings, memory.batchBytes());
+        SourceReader source =
+                new SourceReader(definition, rows, encoder, access, health, settings, memory.batchBytes());
 
         KeyLeases leases = new KeyLeases(definition, redis, keys, state, settings.timeout(), clock);
         this.loader = new BackgroundLoader(
@@ -130,7 +131,8 @@ final class Cache implements Monitored {
             poller.start();
         }
         // If the migration fails, the next read begins it again.
-        return CompletableFuture.allOf(reloader.start(node.watcher()), migration.done().exceptionally(failure -> null));
+        return CompletableFuture.allOf(
+                reloader.start(node.watcher()), migration.done().exceptionally(failure -> null));
     }
 
     /** Loads the keys that the last transactions refreshed, for programs that read Redis directly. */

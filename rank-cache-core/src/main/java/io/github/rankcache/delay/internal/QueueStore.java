@@ -103,8 +103,9 @@ final class QueueStore implements Sink<TaskChange> {
                 .arg(leaseTime.toMillis())
                 .arg(settings.maxAttempts())
                 .arg(settings.maxDead()));
-        List<ClaimedTask> tasks =
-                tasksFrom(5, reply).stream().map(task -> new ClaimedTask(task, claim)).toList();
+        List<ClaimedTask> tasks = tasksFrom(5, reply).stream()
+                .map(task -> new ClaimedTask(task, claim))
+                .toList();
         return new Poll(tasks, reply.whole(4), Counts.read(reply));
     }
 

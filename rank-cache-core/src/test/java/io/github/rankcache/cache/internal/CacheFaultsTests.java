@@ -68,7 +68,8 @@ class CacheFaultsTests extends CacheTestBase {
         // Going through the rows has the same brief timeout.
         eventually()
                 .ignoreException(SourceUnavailableException.class)
-                .untilAsserted(() -> assertThat(Stream.of(1, 2, 3).map(node::title)).containsExactly("v1", "v1", null));
+                .untilAsserted(
+                        () -> assertThat(Stream.of(1, 2, 3).map(node::title)).containsExactly("v1", "v1", null));
         redis.restartEmpty();
 
         eventually().ignoreExceptions().until(() -> dataKeys().size() == 2);

@@ -73,7 +73,8 @@ class DetailsReaderTests extends CacheTestBase {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void givesTheRowsThatRedisHasWhileTheSourceIsDown(boolean hangs) {
-        settings = settings.toBuilder().timeout(Duration.ofSeconds(hangs ? 3 : 20)).build();
+        settings =
+                settings.toBuilder().timeout(Duration.ofSeconds(hangs ? 3 : 20)).build();
         startWithPostThreeUncached();
         eventually().until(() -> dataKeys().size() == 2);
         CompletableFuture<Void> back = new CompletableFuture<>();

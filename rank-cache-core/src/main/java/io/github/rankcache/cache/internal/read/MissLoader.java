@@ -96,7 +96,8 @@ public final class MissLoader {
     }
 
     /** Loads the keys that nobody else is loading, and returns true if there is nothing more to wait for. */
-    private boolean loadFreeKeys(List<ResolvedKey> open, Map<ResolvedKey, StoredValue> found, @Nullable Deadline limit) {
+    private boolean loadFreeKeys(
+            List<ResolvedKey> open, Map<ResolvedKey, StoredValue> found, @Nullable Deadline limit) {
         KeyLeases.Claims claims = ask(leases::claim, open, found);
         if (claims != null && !claims.granted().isEmpty()) {
             found.putAll(loader.load(claims.granted(), limit));

@@ -121,7 +121,8 @@ final class Sweep {
                         .arg(cursor.position())
                         .arg(Long.MAX_VALUE)
                         .arg(0),
-                pages -> callForKeys(pages, keys::index, (slot, found) -> script.command().keys(found)));
+                pages -> callForKeys(
+                        pages, keys::index, (slot, found) -> script.command().keys(found)));
     }
 
     /** Reads every page of every slot, and adds up what {@code action} returns for each round of pages. */

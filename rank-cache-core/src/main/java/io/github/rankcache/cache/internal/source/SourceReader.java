@@ -150,7 +150,8 @@ public final class SourceReader {
         };
         Map<ResolvedKey, StoredValue> values = current && loadsKeys ? access.readCurrent(work) : access.read(work);
         health.loaded(began);
-        int largest = values.values().stream().mapToInt(StoredValue::weight).max().orElse(1);
+        int largest =
+                values.values().stream().mapToInt(StoredValue::weight).max().orElse(1);
         valueBytes = Math.max(1024L * largest, valueBytes - valueBytes / 8);
         return values;
     }

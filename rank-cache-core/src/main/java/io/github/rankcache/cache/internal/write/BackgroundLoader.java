@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -97,11 +96,9 @@ public final class BackgroundLoader {
     public Map<ResolvedKey, StoredValue> load(List<Grant> grants, @Nullable Deadline limit) {
         CompletableFuture<Map<ResolvedKey, StoredValue>> read =
                 request(grants.stream().map(Grant::key).toList(), leaseTime, limit);
-        return await(
-                read.handle((values, failure) -> failure == null ? leases.store(grants, values) : leases.free(grants))
-                        .thenCompose(Function.identity())
-                        .thenCompose(ended -> read),
-                limit);
+        CompletableFuture<Void> ended = read.handle((values, failure) -> failure == null)
+                .thenCompose(loaded -> loaded ? leases.store(grants, read.join()) : leases.free(grants));
+        return await(ended.thenCompose(done -> read), limit);
     }
 
     /** Reads keys in place of Redis, and stores nothing. */

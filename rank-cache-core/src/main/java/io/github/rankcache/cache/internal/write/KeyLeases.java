@@ -145,7 +145,10 @@ public final class KeyLeases {
     private CompletableFuture<Void> end(List<Grant> grants, Map<ResolvedKey, StoredValue> values, Duration absentFor) {
         Function<Grant, StoredValue> value = grant -> values.getOrDefault(grant.key(), StoredValue.NONE);
         List<SlotBatch<Grant>> batches = SlotBatch.of(
-                keys, grants, grant -> grant.key().redisKey(), grant -> 1 + value.apply(grant).weight());
+                keys,
+                grants,
+                grant -> grant.key().redisKey(),
+                grant -> 1 + value.apply(grant).weight());
         // Made here, as what follows runs on the driver's thread.
         Map<Grant, byte[]> arguments = new HashMap<>();
         grants.forEach(grant -> arguments.put(grant, value.apply(grant).asArgument(definition.type())));
