@@ -139,13 +139,7 @@ class BoardsConfiguration {
      * from a table.
      */
     private static <T> Supplier<T> lazily(String property, String fix, Supplier<T> lookUp) {
-        SingletonSupplier<T> handle = SingletonSupplier.of(() -> {
-            try {
-                return lookUp.get();
-            } catch (IllegalArgumentException e) {
-                throw new InvalidSettingException(property, String.valueOf(e.getMessage()), fix);
-            }
-        });
+        SingletonSupplier<T> handle = SingletonSupplier.of(() -> InvalidSettingException.lookUp(property, fix, lookUp));
         return handle::obtain;
     }
 }

@@ -23,7 +23,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -121,7 +120,7 @@ final class CacheDefinitions {
                             "Name one of rankcache.queries in queryid, or a PreloadHandler bean in queryhandler.");
                 }
             }
-            Preload preload = choice("preload", CacheProperties::preload, Preload.WAIT);
+            Preload preload = get(CacheProperties::preload).orElse(Preload.WAIT);
             boolean lazy = preload == Preload.NONE;
             // Other programs read a row's keys, and expect them as a hand-written loader left them.
             boolean fromTable = row != null;
@@ -140,7 +139,7 @@ final class CacheDefinitions {
                             .or(() -> cell("prefix", "cacheprefix"))
                             .orElse(null),
                     get(CacheProperties::separator).orElse(fromTable ? "" : ":"),
-                    choice("type", CacheProperties::type, hash ? CacheType.HASH : CacheType.JSON),
+                    get(CacheProperties::type).orElse(hash ? CacheType.HASH : CacheType.JSON),
                     get(CacheProperties::valueField).map(String::strip).orElse(null),
                     get(CacheProperties::orderBy)
                             .map(terms -> List.of(terms.split(",", -1)))
@@ -151,7 +150,7 @@ final class CacheDefinitions {
                             .map(patterns -> patterns.isEmpty() ? List.of("") : patterns)
                             .or(() -> list("exclude", "noncachekey", ",，"))
                             .orElse(List.of()),
-                    choice("field-case", CacheProperties::fieldCase, fromTable ? FieldCase.KEEP : FieldCase.AUTO),
+                    get(CacheProperties::fieldCase).orElse(fromTable ? FieldCase.KEEP : FieldCase.AUTO),
                     get(CacheProperties::valueHandler)
                             .or(() -> cell("value-handler", "cachevalhandler"))
                             .map(bean -> bean("value-handler", bean, CacheValueHandler.class))
@@ -208,23 +207,6 @@ final class CacheDefinitions {
 
         private <T> HostBean<T> bean(String setting, String bean, Class<T> type) {
             return new HostBean<>(bean, beans.bean(origin(setting), bean, type));
-        }
-
-        private <E extends Enum<E>> E choice(
-                String setting, Function<CacheProperties, @Nullable String> property, E byDefault) {
-            String text = get(property).orElse(byDefault.name());
-            E[] choices = byDefault.getDeclaringClass().getEnumConstants();
-            return Stream.of(choices)
-                    .filter(choice -> choice.name().equalsIgnoreCase(text))
-                    .findFirst()
-                    .orElseThrow(() -> new InvalidSettingException(
-                            origin(setting),
-                            Text.quote(text) + " is not one of the choices.",
-                            "Use one of: "
-                                    + Stream.of(choices)
-                                            .map(choice -> choice.name().toLowerCase(Locale.ROOT))
-                                            .collect(Collectors.joining(", "))
-                                    + "."));
         }
     }
 }

@@ -1,5 +1,8 @@
 package io.github.rankcache.autoconfigure;
 
+import io.github.rankcache.cache.internal.codec.naming.FieldCase;
+import io.github.rankcache.cache.internal.definition.CacheType;
+import io.github.rankcache.cache.internal.definition.Preload;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -39,15 +42,15 @@ record CacheProperties(
         @Nullable List<String> key,
         @Nullable String prefix,
         @Nullable String separator,
-        @Nullable String type,
+        @Nullable CacheType type,
         @Nullable String valueField,
         @Nullable String orderBy,
         @Nullable Integer limit,
         @Nullable List<String> exclude,
-        @Nullable String fieldCase,
+        @Nullable FieldCase fieldCase,
         @Nullable String valueHandler,
         @Nullable String keyHandler,
-        @Nullable String preload,
+        @Nullable Preload preload,
         @Nullable String reload,
         @Nullable String ttl,
         @Nullable Duration absentTtl,

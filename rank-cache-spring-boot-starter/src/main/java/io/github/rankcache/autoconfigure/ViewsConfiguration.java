@@ -75,7 +75,10 @@ class ViewsConfiguration {
         Map<String, Double> pointsByBoard = new HashMap<>();
         Map<String, String> scopeColumns = new HashMap<>();
         counter.boards().forEach((board, points) -> {
-            BoardProperties fed = board(prefix + "boards." + board, board, properties);
+            BoardProperties fed = InvalidSettingException.lookUp(
+                    prefix + "boards." + board,
+                    "Name an entry of rankcache.boards.",
+                    () -> new Names<>("board", properties.boards()).get(board));
             BoardDefinition defined = boards.definition(board);
             pointsByBoard.put(defined.name(), points);
             if (fed.scopeColumn() != null) {
@@ -103,15 +106,6 @@ class ViewsConfiguration {
                 retention,
                 pointsByBoard,
                 scopeColumns);
-    }
-
-    private static BoardProperties board(String property, String name, RankCacheProperties properties) {
-        try {
-            return new Names<>("board", properties.boards()).get(name);
-        } catch (IllegalArgumentException e) {
-            throw new InvalidSettingException(
-                    property, String.valueOf(e.getMessage()), "Name an entry of rankcache.boards.");
-        }
     }
 
     /** Lets the store depend on our services. */

@@ -43,7 +43,7 @@ class WrongSettingTests {
             caches.a.prefix: "a: "                     | caches.a.prefix: "a: " is blank, or has a space | Remove the space
             caches.a.prefix: 12:30                     | caches.a.prefix: YAML read the value as 750 | in quotes
             caches.a.ttl: 3600                         | caches.a.ttl: YAML read the value as 3600 | a unit
-            caches.a.preload: off                      | caches.a.preload: YAML read the value as false | none
+            caches.a.preload: off                      | caches.a.preload: "false" is not one of | background, none
             timeout: 2000                              | timeout: "2000" has no unit             | 10s
             timeout: soon                              | timeout: "soon" is not a duration       | 10s
             timeout: 0s                                | timeout: PT0S is out of range           | 1ms

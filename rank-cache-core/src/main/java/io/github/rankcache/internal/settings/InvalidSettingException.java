@@ -2,6 +2,7 @@ package io.github.rankcache.internal.settings;
 
 import io.github.rankcache.internal.support.Text;
 import java.time.Duration;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A setting that cannot work. It stops start-up, naming the property, its value and the fix. */
@@ -48,6 +49,15 @@ public final class InvalidSettingException extends IllegalArgumentException {
                     property,
                     Text.quote(value) + " has no effect without " + needed + ".",
                     "Set " + needed + " too, or remove it.");
+        }
+    }
+
+    /** Looks up what a property names, and blames the property if there is no such thing. */
+    public static <T> T lookUp(String property, String fix, Supplier<T> lookUp) {
+        try {
+            return lookUp.get();
+        } catch (IllegalArgumentException e) {
+            throw new InvalidSettingException(property, String.valueOf(e.getMessage()), fix);
         }
     }
 

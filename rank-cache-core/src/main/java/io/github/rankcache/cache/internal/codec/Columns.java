@@ -2,7 +2,6 @@ package io.github.rankcache.cache.internal.codec;
 
 import io.github.rankcache.cache.internal.codec.naming.Fields;
 import io.github.rankcache.cache.internal.definition.CacheDefinition;
-import io.github.rankcache.cache.internal.definition.CacheType;
 import io.github.rankcache.internal.sql.KeyType;
 import io.github.rankcache.internal.sql.TimeColumn;
 import io.github.rankcache.internal.support.Json;

@@ -1,5 +1,7 @@
 package io.github.rankcache.cache.internal.codec.frameworks;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Field;
@@ -10,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.AnnotationUtils;
 import tools.jackson.databind.introspect.Annotated;
 
 /** Inspects the application's classes. Annotations and supertypes of other libraries are found by their names. */
@@ -43,11 +46,7 @@ public final class Classes {
     }
 
     public static <T> T attribute(Annotation annotation, String name, Class<T> type) {
-        try {
-            return type.cast(annotation.annotationType().getMethod(name).invoke(annotation));
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException("Cannot read " + name + " of " + annotation, e);
-        }
+        return type.cast(requireNonNull(AnnotationUtils.getValue(annotation, name), name));
     }
 
     /** Returns the instance fields of a class and its superclasses, without those that the JDK declares. */
