@@ -1,7 +1,6 @@
 package io.github.rankcache.autoconfigure;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.mockito.Mockito.mock;
 
 import io.github.rankcache.actuate.RankCacheActuatorAutoConfiguration;
 import io.github.rankcache.cache.PreloadRegistry;
@@ -11,6 +10,7 @@ import io.github.rankcache.rank.RankService;
 import io.github.rankcache.testing.Database;
 import io.github.rankcache.testing.TestRedis;
 import io.github.rankcache.view.ViewCounter;
+import java.lang.reflect.Proxy;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
@@ -109,7 +109,10 @@ class GuestTests {
                 DelayedTasks.class
             })
     <T> void eachServiceYieldsToTheHosts(Class<T> service) {
-        T own = mock(service);
+        T own = service.cast(Proxy.newProxyInstance(
+                service.getClassLoader(),
+                new Class<?>[] {service},
+                (proxy, method, arguments) -> method.invoke(service, arguments)));
         Hosts.minimal()
                 .run(context -> assertThat(context).hasSingleBean(service))
                 .withBean("own", service, () -> own)

@@ -1,11 +1,13 @@
 package io.github.rankcache.autoconfigure;
 
+import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import freemarker.template.Configuration;
 import freemarker.template.Template;
 import freemarker.template.TemplateException;
+import io.github.rankcache.RankCacheException;
 import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.RankService;
 import io.github.rankcache.testing.Database;
@@ -106,6 +108,11 @@ class HotsDirectiveTests {
                     .withBean(Configuration.class, () -> new Configuration(Configuration.VERSION_2_3_0))
                     .withPropertyValues("rankcache.boards.hot=", "rankcache.timeout=500ms")
                     .run(context -> {
+                        Board hot = context.getBean(RankService.class).board("hot");
+                        hot.add(1, 1);
+                        eventually()
+                                .ignoreExceptionsInstanceOf(RankCacheException.class)
+                                .until(() -> hot.size() == 1);
                         redis.stop();
                         assertThat(render(context, "<@hots board='hot'>${results?size}</@hots> entries"))
                                 .isEqualTo("0 entries");

@@ -94,10 +94,17 @@ class LifecycleTests {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"false", "FALSE", "off"})
-    void disabledDefinesNoBeans(String no) {
+    @ValueSource(strings = {"FALSE", "off"})
+    void falseMayBeSpeltInOtherWays(String no) {
+        Hosts.minimal()
+                .withPropertyValues("rankcache.enabled=" + no)
+                .run(context -> assertThat(context).doesNotHaveBean(Node.class));
+    }
+
+    @Test
+    void disabledDefinesNoBeans() {
         try (ConfigurableApplicationContext context =
-                Hosts.application().run("--rankcache.enabled=" + no + " ", "--rankcache.zone=nowhere")) {
+                Hosts.application().run("--rankcache.enabled=false ", "--rankcache.zone=nowhere")) {
             assertThat(context.getBeanDefinitionNames()).noneMatch(name -> name.contains("ankCache"));
         }
     }

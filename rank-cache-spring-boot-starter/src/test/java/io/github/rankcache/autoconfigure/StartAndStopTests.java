@@ -20,6 +20,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -32,6 +33,7 @@ class StartAndStopTests {
     private final Database database = Hosts.blog();
 
     @Test
+    @Tag("full")
     void twoNodesThatStartTogetherCountEachCommentOnce() throws Exception {
         OffsetDateTime written = OffsetDateTime.now(ZoneOffset.UTC).minusHours(1);
         IntStream.range(0, 100).forEach(i -> database.jdbc().update("insert into comment values (1, ?)", written));

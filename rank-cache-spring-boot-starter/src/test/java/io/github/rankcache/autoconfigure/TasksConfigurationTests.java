@@ -20,7 +20,8 @@ class TasksConfigurationTests {
     private final ApplicationContextRunner host = new ApplicationContextRunner()
             .withConfiguration(AutoConfigurations.of(RankCacheAutoConfiguration.class))
             .withBean(RedisConnectionFactory.class, TestRedis.shared()::newConnectionFactory)
-            .withPropertyValues("rankcache.namespace=" + TestRedis.namespace(), "rankcache.timeout=30s", "rankcache.lease-time=1m");
+            .withPropertyValues(
+                    "rankcache.namespace=" + TestRedis.namespace(), "rankcache.timeout=30s", "rankcache.lease-time=1m");
 
     /** Passes the first task on to a second, which always fails. */
     record Relay(DelayedTasks tasks) implements DelayedTaskHandler {

@@ -81,6 +81,7 @@ abstract class BindingTestBase {
         all.putAll(DATABASE.properties());
         all.put("rankcache.namespace", TestRedis.namespace());
         all.put("rankcache.timeout", "20s");
+        all.put("rankcache.lease-time", "1m");
         all.putAll(properties);
         return new SpringApplicationBuilder(Application.class)
                 .web(WebApplicationType.NONE)

@@ -41,6 +41,7 @@ import javax.tools.ToolProvider;
 import lombok.Data;
 import lombok.Getter;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -316,6 +317,7 @@ class JacksonTests extends BindingTestBase {
     }
 
     @Test
+    @Tag("full")
     void closedApplicationsClassesCanBeUnloaded(@TempDir Path folder) throws Exception {
         Path source = Files.writeString(
                 folder.resolve("Row.java"),
