@@ -103,4 +103,18 @@ class CollectionsTests extends CacheTestBase {
                 .containsExactly(entry(1, List.of(new Comment(2, 1))));
         assertThat(redis.keys(namespace + ":cache-draft")).isEmpty();
     }
+
+    @Test
+    void anyTextReachesAListUnchangedByReloadAndByRefresh() {
+        String title = "\0\t\n\"\\n/ 你好 😀 12345678901234567890";
+        posts(TestDatabase.H2, 1);
+        retitle(1, title);
+        Running node = start(postQuery().type(CacheType.LIST).valueField("title"));
+        assertThat(template().opsForList().range(key(1), 0, -1)).containsExactly(title);
+
+        retitle(1, title + "!");
+        node.registry().list("post", String.class).refresh(1);
+
+        assertThat(template().opsForList().range(key(1), 0, -1)).containsExactly(title + "!");
+    }
 }
