@@ -9,6 +9,7 @@ import io.github.rankcache.internal.monitor.Activity;
 import io.github.rankcache.testing.TestDatabase;
 import java.time.Duration;
 import java.time.LocalDateTime;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -61,6 +62,7 @@ class ChangedColumnTests extends CacheTestBase {
     }
 
     @Test
+    @Tag("full")
     void secondChangeWithinOneStampIsSeenAndThenTheRowIsLeftAlone() {
         Running node = start(polled(TestDatabase.H2));
         LocalDateTime stamp = NOON;
@@ -100,6 +102,7 @@ class ChangedColumnTests extends CacheTestBase {
     }
 
     @Test
+    @Tag("full")
     void bulkChangeEmptiesACacheThatIsNotPreloaded() {
         Running node = start(polled(TestDatabase.H2).preload(Preload.NONE));
         assertThat(node.title(1)).isEqualTo("v1");

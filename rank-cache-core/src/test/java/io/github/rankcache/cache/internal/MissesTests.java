@@ -18,6 +18,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -106,6 +107,7 @@ class MissesTests extends CacheTestBase {
     }
 
     @Test
+    @Tag("full")
     void loadThatHangsIsTakenUpByAnotherReader() {
         posts(TestDatabase.H2, 1);
         settings = settings.toBuilder().timeout(Duration.ofSeconds(3)).build();

@@ -22,6 +22,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -112,6 +113,7 @@ class ExclusiveJobTests {
     }
 
     @Test
+    @Tag("full")
     void aSlowStepThatMakesProgressIsLeftAlone() {
         settings.startupTimeout(Duration.ofMillis(100)).leaseTime(Duration.ofMillis(700));
         String result = job(run -> false).runNow(run -> {

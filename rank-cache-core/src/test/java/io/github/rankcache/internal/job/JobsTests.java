@@ -144,6 +144,7 @@ class JobsTests {
     }
 
     @Test
+    @Tag("full")
     void releasingAllLeasesWaitsForOneThatAnotherThreadIsFreeing() {
         TestRedis server = nodes.closeLater(TestRedis.start());
         FaultyProxy proxy = nodes.closeLater(FaultyProxy.to(server.port()));
