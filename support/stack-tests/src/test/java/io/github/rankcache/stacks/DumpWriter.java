@@ -170,9 +170,10 @@ class DumpWriter {
         host.board("rebuilding").remove("erased");
         host.flush();
 
+        // The layout that first names a retired generation travels as a string inside JSON.
         cutOffAfter(
                 "unswept",
-                "\"retired\":[\"",
+                "retired\\\":[\\\"",
                 node -> node.bean(RankService.class).rebuild("unswept"));
         String bucket = redis.keys(NAMESPACE + ":rank:{rolling}:").stream()
                 .filter(key -> key.matches(".*}:[^:]+:b:.*"))
