@@ -41,8 +41,10 @@
     <error-prone.version>2.42.0</error-prone.version>
     <nullaway.version>0.14.4</nullaway.version>
 
-    <!-- Tests tagged "full" need servers that a bare JDK lacks; those tagged "soak" take ten minutes. -->
+    <!-- Tests tagged "full" need seconds, or servers that a bare JDK lacks; those tagged "soak" take ten minutes. -->
     <excludedGroups>full,soak</excludedGroups>
+    <!-- Many tests wait on servers, so two run at a time. -->
+    <forkCount>2</forkCount>
     <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
   </properties>
 
