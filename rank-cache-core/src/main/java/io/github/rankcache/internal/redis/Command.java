@@ -68,12 +68,6 @@ public final class Command {
         return arg(Long.toString(value));
     }
 
-    /** Adds a number that Lua's {@code tonumber} reads back exactly. */
-    public Command number(double value) {
-        long whole = (long) value;
-        return (double) whole == value ? arg(whole) : arg(Double.toString(value));
-    }
-
     public Command args(Collection<String> more) {
         more.forEach(this::arg);
         return this;
