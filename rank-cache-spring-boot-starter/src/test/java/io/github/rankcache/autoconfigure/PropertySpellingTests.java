@@ -57,7 +57,7 @@ class PropertySpellingTests {
             rankcache.caches.post.local-ttl=1m
             rankcache.tasks.max-attempts=3
             """;
-    /** A variable cannot spell a dash. */
+    /** The dashed names, for variables that leave the dashes out. */
     private static final String NAMES = "rankcache: {boards.hot-posts: , views.post.boards.hot-posts: 9}";
 
     private static final String VARIABLES = """
@@ -132,7 +132,7 @@ class PropertySpellingTests {
                 named("properties with spaces", new Sources().properties(PROPERTIES.replace("\n", "  \r\n"))),
                 yaml("empty groups", YAML + "  queries:\n---\nrankcache:\n  boards:\n  tasks: {}\n---\nrankcache:\n"),
                 named("brackets", new Sources().properties(PROPERTIES.replace(".hot-posts", "[hot-posts]"))),
-                named("variables", new Sources().yaml(NAMES).variables(VARIABLES)),
+                named("variables", new Sources().variables(VARIABLES)),
                 named("variables with dots", new Sources().variables(PROPERTIES)),
                 named(
                         "variables without dashes",

@@ -7,6 +7,7 @@ import static org.springframework.core.env.StandardEnvironment.SYSTEM_ENVIRONMEN
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.settings.Names;
 import io.github.rankcache.internal.support.Text;
+import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -97,7 +98,7 @@ final class SettingSources {
                 .forEach(variable -> {
                     byLooseName.put(loose(variable.getName()), variable);
                     variables.put(
-                            variable.getName().toString(),
+                            withDashes(variable.getName()),
                             OriginTrackedValue.of(variable.getValue(), variable.getOrigin()));
                 });
         return name -> {
@@ -106,6 +107,27 @@ final class SettingSources {
             // POST_LOCAL_TTL is the ttl of post-local or the local-ttl of post, whichever entry comes first.
             return variable != null && name.equals(takenFor.computeIfAbsent(loose, unused -> name)) ? variable : null;
         };
+    }
+
+    /**
+     * Returns {@code boards.hot.posts.roll.up}, as Spring Boot reads a variable, as {@code boards.hot-posts.roll.up}.
+     */
+    private String withDashes(ConfigurationPropertyName variable) {
+        List<String> words = List.of(variable.toString().split("\\."));
+        Class<?> entryType = words.size() > 3 ? entryType(words.get(1)) : Object.class;
+        for (int end = 3; end < words.size() && entryType.isRecord(); end++) {
+            String entry = prefix + "." + words.get(1) + "." + String.join("-", words.subList(2, end)) + ".";
+            String rest = String.join(".", words.subList(end, words.size()));
+            for (RecordComponent property : entryType.getRecordComponents()) {
+                String name = loose(property.getName());
+                if (property.getType() == Map.class && words.get(end).equals(name) && end + 1 < words.size()) {
+                    return entry + name + "." + String.join("-", words.subList(end + 1, words.size()));
+                } else if (loose(rest.replaceAll("\\[\\d+]$", "")).equals(name)) {
+                    return entry + rest;
+                }
+            }
+        }
+        return variable.toString();
     }
 
     private ConfigurationPropertySource file(EnumerablePropertySource<?> file) {
