@@ -91,7 +91,7 @@ record Work(
 
     /** Returns the longest warm-up. A variant follows its plain form, whose code is compiled by then. */
     int warmUpSeconds() {
-        return delayMillis >= 20 ? 2 : delayMillis > 0 ? 4 : 12;
+        return delayMillis >= 20 ? 2 : delayMillis > 0 ? 10 : 12;
     }
 
     Measurement measurement() {

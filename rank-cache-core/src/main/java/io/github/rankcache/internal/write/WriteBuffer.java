@@ -65,11 +65,6 @@ public final class WriteBuffer {
         return quota.entries();
     }
 
-    /** Tells whether there is no room for another write. */
-    public boolean isFull() {
-        return !quota.admits(Priority.WRITE);
-    }
-
     /** Tells whether the entries fill the buffer's share of the heap. */
     public boolean isOutOfMemory() {
         return quota.bytes() >= quota.maxBytes();

@@ -110,7 +110,7 @@ class WriteBufferTests {
         open(maxEntries, maxBytes, Duration.ofHours(1));
 
         assertThat(offerMany(Priority.VIEW)).isEqualTo(50);
-        assertThat(buffer.isFull()).isFalse();
+        assertThat(writer.awaitRoom()).isTrue();
         assertThat(buffer.problem().orElseThrow()).contains("views are dropped");
         assertThat(offerMany(Priority.VIEW_POINTS)).isEqualTo(25);
         assertThat(offerMany(Priority.WRITE)).isEqualTo(25);

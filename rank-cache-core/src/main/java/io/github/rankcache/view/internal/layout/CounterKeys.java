@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
  *   <li>{@code marks:<slice>:<0 to 1023>}: hash of 64 bits that stand for a visitor and an id to when that visitor's
  *       last view of the id was counted, in milliseconds. A slice is two {@code once-per} periods long. Expires.
  *   <li>{@code marks:<slice>:size}: how many marks were put in those hashes. Expires after them.
- *   <li>{@code seen:<visitor hash>:<id>}: one mark that found its slice full, or that the first release wrote. Expires.
+ *   <li>{@code seen:<visitor hash>:<id>}: one mark that found its slice full. Expires.
  *   <li>{@code visitors:<id>}: HyperLogLog of visitor hashes.
  * </ul>
  */
