@@ -1,6 +1,7 @@
 package io.github.rankcache.autoconfigure;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Named.named;
 
 import io.github.rankcache.rank.internal.definition.Score;
@@ -160,6 +161,24 @@ class PropertySpellingTests {
         assertThat(boards).containsOnlyKeys("hot-posts");
         assertThat(boards.get("hot-posts").windows()).containsExactly("24h");
         assertThat(boards.get("hot-posts").rollUp()).isTrue();
+    }
+
+    @Test
+    void aVariableForALaterElementOfAFilesListIsRefused() {
+        Sources sources = new Sources().yaml(YAML).variables("RANKCACHE_BOARDS_HOTPOSTS_WINDOWS_1=all");
+
+        assertThatThrownBy(sources::bind).hasMessageContaining("windows[1]").hasMessageContaining("after a gap");
+    }
+
+    @Test
+    void aNumberInAVariableMayBePartOfAName() {
+        RankCacheProperties bound = new Sources().variables("""
+                        RANKCACHE_BOARDS_TOP_10_WINDOWS_0=all
+                        RANKCACHE_VIEWS_BLOG_POST_BOARDS_TOP_10=2
+                        """).bind();
+
+        assertThat(bound.boards().get("top-10").windows()).containsExactly("all");
+        assertThat(bound.views().get("blog-post").boards()).containsOnlyKeys("top-10");
     }
 
     @Test

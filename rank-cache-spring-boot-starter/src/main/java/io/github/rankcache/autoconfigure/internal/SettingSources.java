@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -88,6 +89,14 @@ final class SettingSources {
         return key.toString().toLowerCase(Locale.ROOT).replaceAll("[-_.\\[\\]]", "");
     }
 
+    static InvalidSettingException afterGap(ConfigurationProperty element) {
+        return new InvalidSettingException(
+                        element.getName().toString(),
+                        Text.quote(element.getValue()) + " comes after a gap in its list.",
+                        "Number the elements 0, 1, 2 and so on.")
+                .setIn(element.getOrigin());
+    }
+
     /** Finds a variable wherever its underscores are. Spring Boot wants one for every dash, or for none. */
     private ConfigurationPropertySource variables(IterableConfigurationPropertySource source) {
         Map<String, ConfigurationProperty> byLooseName = new HashMap<>();
@@ -98,9 +107,18 @@ final class SettingSources {
                 .forEach(variable -> {
                     byLooseName.put(loose(variable.getName()), variable);
                     variables.put(
-                            withDashes(variable.getName()),
+                            ofEntry(variable.getName())
+                                    .orElse(variable.getName().toString()),
                             OriginTrackedValue.of(variable.getValue(), variable.getOrigin()));
                 });
+        for (ConfigurationProperty variable : byLooseName.values()) {
+            // The binder would miss this gap, and take the list from a file.
+            ConfigurationPropertyName name = variable.getName();
+            if (ofEntry(name).filter(key -> key.endsWith("]")).isPresent()
+                    && !byLooseName.containsKey(loose(name.getParent()) + "0")) {
+                throw afterGap(variable);
+            }
+        }
         return name -> {
             String loose = loose(name);
             ConfigurationProperty variable = byLooseName.get(loose);
@@ -110,24 +128,25 @@ final class SettingSources {
     }
 
     /**
-     * Returns {@code boards.hot.posts.roll.up}, as Spring Boot reads a variable, as {@code boards.hot-posts.roll.up}.
+     * Finds where an entry's name ends in a variable, and gives the name its dashes: {@code BOARDS_HOT_POSTS_ROLL_UP}
+     * is {@code boards.hot-posts.roll.up}. Returns nothing if the variable is no property of an entry.
      */
-    private String withDashes(ConfigurationPropertyName variable) {
-        List<String> words = List.of(variable.toString().split("\\."));
+    private Optional<String> ofEntry(ConfigurationPropertyName variable) {
+        List<String> words = List.of(variable.toString().split("[.\\[\\]]+"));
         Class<?> entryType = words.size() > 3 ? entryType(words.get(1)) : Object.class;
         for (int end = 3; end < words.size() && entryType.isRecord(); end++) {
             String entry = prefix + "." + words.get(1) + "." + String.join("-", words.subList(2, end)) + ".";
             String rest = String.join(".", words.subList(end, words.size()));
             for (RecordComponent property : entryType.getRecordComponents()) {
                 String name = loose(property.getName());
-                if (property.getType() == Map.class && words.get(end).equals(name) && end + 1 < words.size()) {
-                    return entry + name + "." + String.join("-", words.subList(end + 1, words.size()));
-                } else if (loose(rest.replaceAll("\\[\\d+]$", "")).equals(name)) {
-                    return entry + rest;
+                if (property.getType() == Map.class && rest.startsWith(name + ".")) {
+                    return Optional.of(entry + name + "." + String.join("-", words.subList(end + 1, words.size())));
+                } else if (loose(rest).matches(property.getType() == List.class ? name + "\\d*" : name)) {
+                    return Optional.of(entry + rest.replaceAll("\\.(\\d+)$", "[$1]"));
                 }
             }
         }
-        return variable.toString();
+        return Optional.empty();
     }
 
     private ConfigurationPropertySource file(EnumerablePropertySource<?> file) {

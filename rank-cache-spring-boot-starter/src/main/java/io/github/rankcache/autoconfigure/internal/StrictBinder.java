@@ -56,13 +56,8 @@ public final class StrictBinder extends NoUnboundElementsBindHandler {
                     .bindOrCreate(prefix, Bindable.of(type), new StrictBinder(sources, environment));
         } catch (BindException e) {
             if (e.getCause() instanceof UnboundConfigurationPropertiesException gap) {
-                ConfigurationProperty element =
-                        gap.getUnboundProperties().iterator().next();
-                throw new InvalidSettingException(
-                                element.getName().toString(),
-                                Text.quote(element.getValue()) + " comes after a gap in its list.",
-                                "Number the elements 0, 1, 2 and so on.")
-                        .setIn(element.getOrigin());
+                throw SettingSources.afterGap(
+                        gap.getUnboundProperties().iterator().next());
             }
             throw e.getCause() instanceof InvalidSettingException invalid ? invalid : e;
         }
