@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
  * once, each under a writer id of its own, and share the wait for a distant Redis.
  */
 public final class BoardSink implements Sink<BoardWrite> {
-    private static final int SCRIPTS_PER_BATCH = 6;
+    private static final int SCRIPTS_PER_BATCH = 12;
 
     private final LayoutStore layouts;
     private final AddPoints addPoints;
