@@ -42,7 +42,7 @@ final class ReadmeWork {
                                 .alsoAt(2, 20),
                         Work.waiting(
                                         "top-viewed",
-                                        "The same, with a view of a listed post before every tenth call",
+                                        "`top(10)` with `details` and `views`, while views arrive",
                                         bench -> top(bench, false, true))
                                 .alsoAt(2),
                         Work.buffered(
