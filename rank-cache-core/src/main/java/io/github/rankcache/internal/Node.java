@@ -4,6 +4,7 @@ import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.concurrent.Threads;
 import io.github.rankcache.internal.concurrent.Timer;
+import io.github.rankcache.internal.follow.Pacer;
 import io.github.rankcache.internal.job.Jobs;
 import io.github.rankcache.internal.job.Leases;
 import io.github.rankcache.internal.job.StateWatcher;
@@ -52,6 +53,7 @@ public final class Node {
     private final Leases leases;
     private final Jobs jobs;
     private final StateWatcher watcher;
+    private final Pacer pacer;
     private final WriteBuffer buffer;
     private final Map<DataSource, Database> databases = new ConcurrentHashMap<>();
     private final Deque<Feature> started = new ArrayDeque<>();
@@ -73,6 +75,7 @@ public final class Node {
         this.leases = new Leases(redis, settings.namespace(), settings.leaseTime(), timer());
         this.jobs = new Jobs(settings, threads, leases);
         this.watcher = new StateWatcher(redis, jobs, clock);
+        this.pacer = new Pacer(settings, redis, jobs, clock);
         this.buffer = new WriteBuffer(settings, redis, clock, timer());
     }
 
@@ -102,6 +105,10 @@ public final class Node {
 
     public StateWatcher watcher() {
         return watcher;
+    }
+
+    public Pacer pacer() {
+        return pacer;
     }
 
     public HostCalls host() {
@@ -192,6 +199,7 @@ public final class Node {
                 .orAfter(settings.timeout().multipliedBy(2));
 
         watcher.stop();
+        pacer.stop();
         jobs.stop();
         runUntil(featuresEnd, () -> {
             redis.awaitReturn();

@@ -15,10 +15,12 @@ import org.springframework.boot.context.properties.ConfigurationPropertiesSource
  * @param ties How equal scores are ranked: shared, or first for whoever reached the score first.
  * @param rollUp Whether writes to a scope also reach the board itself.
  * @param scopeColumn Column of the feeding counter's table that names the scope that points from views go to.
- * @param query SQL for past events, with the columns id, event_time and optionally points and scope.
+ * @param query SQL that the board follows, with the columns id, event_time and optionally points and scope. Without
+ *     event_time, it ranks the current points of each id.
  * @param hiddenQuery SQL for the ids that are hidden, with the column id.
- * @param source Name of the RankSource bean that gives past events.
- * @param rebuild When to rebuild from past events: a duration, a cron or none.
+ * @param source Name of the RankSource bean that the board follows.
+ * @param rebuild When the board is checked against its sources: auto for all the time, a duration, a cron, or none for
+ *     only when Redis lacks it.
  * @param details Name of the cache whose rows fill the details of each entry.
  * @param views Name of the counter whose live count is added to the details.
  * @param localTtl How long top and page may repeat the last answer of this node, such as 1s, or none.

@@ -57,7 +57,7 @@ class BoardsConfiguration {
                     name,
                     BoardDefinition.parseWindows(
                             name,
-                            requireNonNullElse(board.windows(), List.of("7d")),
+                            requireNonNullElse(board.windows(), BoardDefinition.defaultWindows(board.query())),
                             node.settings().firstDayOfWeek()),
                     requireNonNullElse(board.score(), Score.SUM),
                     requireNonNullElse(board.ties(), Ties.SHARED),
@@ -68,7 +68,7 @@ class BoardsConfiguration {
                     board.source() == null
                             ? null
                             : source(hostBeans.bean(property + "source", board.source(), RankSource.class)),
-                    Schedule.parse(property + "rebuild", requireNonNullElse(board.rebuild(), "none")),
+                    board.rebuild() == null ? null : Schedule.parse(property + "rebuild", board.rebuild()),
                     feeds(name, properties, SingletonSupplier.of(counters::getObject)::obtain),
                     board.scopeColumn(),
                     details == null
@@ -128,7 +128,8 @@ class BoardsConfiguration {
                         feeds.add(new ViewFeed(
                                 name,
                                 points,
-                                counter.dailyTable() == null ? null : new CounterHistory(counters, name, board)));
+                                counter.dailyTable(),
+                                () -> counters.get().history(name)));
                     }
                 }));
         return List.copyOf(feeds);

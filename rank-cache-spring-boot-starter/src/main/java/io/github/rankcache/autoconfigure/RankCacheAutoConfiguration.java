@@ -10,10 +10,15 @@ import io.github.rankcache.internal.Feature;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.settings.NodeSettings;
 import java.time.Clock;
+import java.time.ZoneId;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
@@ -21,6 +26,7 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.util.StringUtils;
 
 /** Sets up boards, view counters, caches, locks and delayed tasks on the host's Redis connection factory. */
 @AutoConfiguration(
@@ -74,6 +80,7 @@ public final class RankCacheAutoConfiguration {
             RedisDemand demand,
             RedisConnectionFactory connections,
             ObjectProvider<Clock> clock,
+            Environment environment,
             HostBeans hostBeans) {
         NodeSettings settings = NodeSettings.builder(demand.namespace())
                 .zone(properties.zone())
@@ -85,8 +92,20 @@ public final class RankCacheAutoConfiguration {
                 .startupTimeout(properties.startupTimeout())
                 .shutdownTimeout(properties.shutdownTimeout())
                 .leaseTime(properties.leaseTime())
+                .followInterval(properties.followInterval())
+                .followBudget(
+                        properties.followBudget() == null ? null : NodeSettings.parseBudget(properties.followBudget()))
+                .sqlZone(properties.sqlZone() != null ? properties.sqlZone() : hibernateZone(environment))
                 .build();
         return new Node(settings, connections, clock.getIfUnique(Clock::systemUTC), hostBeans.calls());
+    }
+
+    private static @Nullable ZoneId hibernateZone(Environment environment) {
+        String zone = Binder.get(environment)
+                .bind("spring.jpa.properties", Bindable.mapOf(String.class, String.class))
+                .orElse(Map.of())
+                .get("hibernate.jdbc.time_zone");
+        return StringUtils.hasText(zone) ? ZoneId.of(zone.strip(), ZoneId.SHORT_IDS) : null;
     }
 
     @Bean

@@ -22,11 +22,14 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param timeout Longest time that a caller waits for Redis.
  * @param maxBuffered Number of distinct unsent entries that may be held in memory.
  * @param maxConnections Most connections of one DataSource that are held at a time. At least 3.
- * @param startupTimeout Total time that start-up waits for preloads and rebuilds, which then continue in the
- *     background.
+ * @param startupTimeout Total time that start-up waits for the first loads, which then continue in the background.
  * @param shutdownTimeout Longest time that shutdown takes. It sends buffered writes first, and syncs views in the time
  *     that is left.
  * @param leaseTime Time for which a lock, a running task or a shared job stays with a node that has died.
+ * @param followInterval Shortest pause between two checks of a board or cache against its source.
+ * @param followBudget Share of one connection's time that those checks may hold, for each DataSource, such as 3%.
+ * @param sqlZone Time zone of time stamps that have none. Defaults to hibernate.jdbc.time_zone, or else that of the
+ *     JVM.
  * @param dataSource Name of the DataSource bean to use. Defaults to the primary one.
  * @param createTable Whether to create the rankcache_sync table when a counter needs it and it is missing.
  * @param preloadTable Table whose rows define caches, such as cache_preload.
@@ -49,6 +52,9 @@ record RankCacheProperties(
         @Nullable Duration startupTimeout,
         @Nullable Duration shutdownTimeout,
         @Nullable Duration leaseTime,
+        @Nullable Duration followInterval,
+        @Nullable String followBudget,
+        @Nullable ZoneId sqlZone,
         @Nullable String dataSource,
         @Nullable Boolean createTable,
         @Nullable String preloadTable,

@@ -38,7 +38,7 @@ class ViewsConfiguration {
         properties
                 .views()
                 .forEach((name, counter) -> definitions.add(define(name, counter, properties, hostBeans, boards)));
-        return new Counters(node, definitions, boards::offer);
+        return new Counters(node, definitions, boards);
     }
 
     @Bean
@@ -67,7 +67,9 @@ class ViewsConfiguration {
                     .orElse(null);
         } else {
             refuseWithout("table or store", prefix + "data-source", counter.dataSource());
-            refuseWithout("table or store", prefix + "sync-interval", counter.syncInterval());
+            if (counter.boards().isEmpty()) {
+                refuseWithout("table or store", prefix + "sync-interval", counter.syncInterval());
+            }
         }
         if (counter.path() == null) {
             refuseWithout("path", prefix + "method", counter.method());
@@ -99,7 +101,8 @@ class ViewsConfiguration {
                 store,
                 dataSource,
                 requireNonNullElse(properties.createTable(), true),
-                requireNonNullElse(counter.syncInterval(), Duration.ofSeconds(10)),
+                requireNonNullElse(
+                        counter.syncInterval(), Duration.ofSeconds(counter.table() == null && store == null ? 1 : 10)),
                 Schedule.durationOrNone(prefix + "once-per", counter.oncePer()),
                 requireNonNullElse(counter.uniqueVisitors(), false),
                 counter.dailyTable(),

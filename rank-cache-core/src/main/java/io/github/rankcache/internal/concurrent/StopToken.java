@@ -3,6 +3,7 @@ package io.github.rankcache.internal.concurrent;
 import io.github.rankcache.RankCacheException;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
 
 /** Tells long work when to stop, and lets it show that it is making progress. */
 public interface StopToken {
@@ -27,6 +28,11 @@ public interface StopToken {
 
     /** Runs {@code cleanUp}, on another thread, if the work hangs and is abandoned. Returns what unregisters it. */
     Runnable onAbandon(Runnable cleanUp);
+
+    /** Runs work that holds one of the host's connections, which counts against {@code follow-budget}. */
+    default <T> T holdingConnection(Supplier<T> work) {
+        return work.get();
+    }
 
     /** Waits, which counts as progress, or throws as {@link #checkpoint} does. */
     default void pause(Duration time) {

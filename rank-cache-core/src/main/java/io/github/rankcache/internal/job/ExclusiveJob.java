@@ -226,7 +226,7 @@ public final class ExclusiveJob {
     private void recordSuccess(JobRun run, boolean worked, long began) {
         Leases.Held kept = run.end(true);
         // A run that left the work to another node does not show that the work can be done.
-        boolean healthy = worked || !run.wasRefusedLease();
+        boolean healthy = worked || !run.hasLeftWork();
         synchronized (this) {
             keptLease = kept;
             stalls = worked ? 0 : stalls;

@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a job, as its step sees it: its lease, and whether it must stop. The lease is freed when the run ends. */
@@ -21,6 +22,8 @@ public final class JobRun implements StopToken {
     private volatile boolean leaseRefused;
     private volatile boolean keepLease;
     private volatile boolean abandoned;
+    private volatile boolean leftUndone;
+    private long connectionNanos;
     private @Nullable Thread thread;
 
     JobRun(Leases leases, @Nullable String leaseName, Leases.@Nullable Held kept) {
@@ -84,6 +87,27 @@ public final class JobRun implements StopToken {
     }
 
     @Override
+    public <T> T holdingConnection(Supplier<T> work) {
+        long before = connectionNanos;
+        long began = System.nanoTime();
+        try {
+            return work.get();
+        } finally {
+            connectionNanos = before + System.nanoTime() - began;
+        }
+    }
+
+    /** Returns for how long this run has held a connection so far. */
+    public long connectionNanos() {
+        return connectionNanos;
+    }
+
+    /** Notes that there is work which this run does not do, so that it does not count as a recovery. */
+    public void leaveUndone() {
+        leftUndone = true;
+    }
+
+    @Override
     public Runnable onAbandon(Runnable cleanUp) {
         cleanUps.add(cleanUp);
         if (abandoned && cleanUps.remove(cleanUp)) {
@@ -99,8 +123,8 @@ public final class JobRun implements StopToken {
         return any;
     }
 
-    boolean wasRefusedLease() {
-        return leaseRefused;
+    boolean hasLeftWork() {
+        return leaseRefused || leftUndone;
     }
 
     /** Tells whether the job has a lease, and this run did not get as far as taking it. */

@@ -6,12 +6,16 @@ import io.github.rankcache.internal.support.Text;
 import java.time.DayOfWeek;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The settings that all features share.
  *
  * @param leaseTime how long a lock, or a job that one node does for all, stays with a node that has died
+ * @param followBudget the share of one connection's time that following may hold, from 0 to 1
+ * @param sqlZone the zone of time stamps that have none; null to leave that to the driver
  */
 public record NodeSettings(
         String namespace,
@@ -23,7 +27,10 @@ public record NodeSettings(
         int maxConnections,
         Duration startupTimeout,
         Duration shutdownTimeout,
-        Duration leaseTime) {
+        Duration leaseTime,
+        Duration followInterval,
+        double followBudget,
+        @Nullable ZoneId sqlZone) {
 
     public NodeSettings {
         // A brace would take over the hash tag of every key.
@@ -39,6 +46,7 @@ public record NodeSettings(
                     leaseTime.toMillis() + "ms is too short to be renewed.",
                     "Use 100ms or more, and longer than any pause of the JVM.");
         }
+        InvalidSettingException.requirePositive("rankcache.follow-interval", followInterval);
         if (maxBuffered < 1) {
             throw new InvalidSettingException(
                     "rankcache.max-buffered", maxBuffered + " leaves no room for a write.", "Use 1 or more.");
@@ -47,8 +55,21 @@ public record NodeSettings(
             throw new InvalidSettingException(
                     "rankcache.max-connections",
                     maxConnections + " is too few.",
-                    "Use 3 or more: one for a reload or rebuild, one for syncs and one for reads.");
+                    "Use 3 or more: one for checks and reloads, one for syncs and one for reads.");
         }
+    }
+
+    /** Reads {@code follow-budget}. It needs its percent sign, since a bare 1 could be a hundredth or the whole. */
+    public static double parseBudget(String text) {
+        Matcher percent = Pattern.compile("(\\d*\\.?\\d+) *%").matcher(text.strip());
+        double share = percent.matches() ? Double.parseDouble(percent.group(1)) / 100 : 0;
+        if (share <= 0 || share > 1) {
+            throw new InvalidSettingException(
+                    "rankcache.follow-budget",
+                    Text.quote(text) + " is not a share of a connection's time.",
+                    "Use a percentage above 0 and up to 100, with its sign, such as 3%.");
+        }
+        return share;
     }
 
     public static Builder builder(String namespace) {
@@ -65,7 +86,10 @@ public record NodeSettings(
                 .maxConnections(maxConnections)
                 .startupTimeout(startupTimeout)
                 .shutdownTimeout(shutdownTimeout)
-                .leaseTime(leaseTime);
+                .leaseTime(leaseTime)
+                .followInterval(followInterval)
+                .followBudget(followBudget)
+                .sqlZone(sqlZone);
     }
 
     /** Holds the defaults. Passing null to a setter keeps the value as it is. */
@@ -80,6 +104,9 @@ public record NodeSettings(
         private Duration startupTimeout = Duration.ofMinutes(2);
         private Duration shutdownTimeout = Duration.ofSeconds(20);
         private Duration leaseTime = Duration.ofSeconds(15);
+        private Duration followInterval = Duration.ofSeconds(5);
+        private double followBudget = 0.03;
+        private @Nullable ZoneId sqlZone;
 
         private Builder(String namespace) {
             this.namespace = namespace;
@@ -130,6 +157,21 @@ public record NodeSettings(
             return this;
         }
 
+        public Builder followInterval(@Nullable Duration value) {
+            followInterval = requireNonNullElse(value, followInterval);
+            return this;
+        }
+
+        public Builder followBudget(@Nullable Double value) {
+            followBudget = requireNonNullElse(value, followBudget);
+            return this;
+        }
+
+        public Builder sqlZone(@Nullable ZoneId value) {
+            sqlZone = value == null ? sqlZone : value;
+            return this;
+        }
+
         public NodeSettings build() {
             return new NodeSettings(
                     namespace,
@@ -141,7 +183,10 @@ public record NodeSettings(
                     maxConnections,
                     startupTimeout,
                     shutdownTimeout,
-                    leaseTime);
+                    leaseTime,
+                    followInterval,
+                    followBudget,
+                    sqlZone);
         }
     }
 }

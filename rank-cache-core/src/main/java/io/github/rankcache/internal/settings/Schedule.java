@@ -12,7 +12,13 @@ import org.springframework.scheduling.support.CronExpression;
 
 /** When recurring work is due: a duration after its last run, by a cron expression, or never. */
 public final class Schedule {
+    /** How far apart the clocks of nodes may be. */
+    public static final Duration CLOCK_TOLERANCE = Duration.ofMinutes(5);
+
     public static final Schedule NONE = new Schedule("none", (last, zone) -> null);
+
+    /** No schedule, since the entry follows its source. */
+    public static final Schedule AUTO = new Schedule("auto", (last, zone) -> null);
 
     private final String text;
     private final Rule rule;
@@ -32,6 +38,9 @@ public final class Schedule {
         if (text.equalsIgnoreCase("none")) {
             return NONE;
         }
+        if (text.equalsIgnoreCase("auto")) {
+            return AUTO;
+        }
         if (CronExpression.isValidExpression(text)) {
             CronExpression cron = CronExpression.parse(text);
             return new Schedule(text, (last, zone) -> {
@@ -40,7 +49,9 @@ public final class Schedule {
             });
         }
         Duration period = duration(
-                property, text, "Use a duration with a unit (30m, 1h), a cron of six fields (0 0 4 * * *), or none.");
+                property,
+                text,
+                "Use auto, a duration with a unit (30m, 1h), a cron of six fields (0 0 4 * * *), or none.");
         return new Schedule(text, (last, zone) -> last.plus(period));
     }
 
@@ -73,8 +84,15 @@ public final class Schedule {
         return Optional.ofNullable(rule.next(last, zone));
     }
 
+    /** A last run that lies far in the future was timed by a wrong clock, and puts nothing off. */
     public boolean isDue(Instant last, Instant now, ZoneId zone) {
-        return next(last, zone).filter(due -> !due.isAfter(now)).isPresent();
+        return next(last, zone)
+                .filter(due -> !due.isAfter(now) || last.isAfter(now.plus(CLOCK_TOLERANCE)))
+                .isPresent();
+    }
+
+    public boolean isAuto() {
+        return this == AUTO;
     }
 
     public boolean isNone() {

@@ -53,7 +53,7 @@ public final class ConnectionLimit {
         return run(Use.CALLER, 1, StopToken.NEVER, work);
     }
 
-    /** Runs a reload or a rebuild. The wait for a turn counts as progress. */
+    /** Runs a reload or a check. The wait for a turn counts as progress. */
     public <T> T forStream(StopToken token, Supplier<T> work) {
         return forStream(token, 1, work);
     }
@@ -71,13 +71,13 @@ public final class ConnectionLimit {
     private <T> T run(Use use, int connections, StopToken token, Supplier<T> work) {
         Turn turn = new Turn(use, connections, Thread.currentThread(), new CompletableFuture<>());
         if (hasHostConnection.getAsBoolean() || !join(turn)) {
-            return work.get();
+            return token.holdingConnection(work);
         }
         // Work that hangs for good must not keep its turn from the retry.
         Runnable unregister = token.onAbandon(() -> leave(turn));
         try {
             await(turn, token);
-            return work.get();
+            return token.holdingConnection(work);
         } finally {
             unregister.run();
             leave(turn);

@@ -52,12 +52,31 @@ public final class QueryText {
         return "select *" + from(query) + " where 1 = 0";
     }
 
-    /** Tells whether the text starts as a statement that changes rows or tables. */
+    /**
+     * Tells whether the text starts as a statement that changes rows or tables, or has a second one that could commit.
+     */
     static boolean writes(String query, Dialect dialect) {
+        Matcher token = split(query, dialect);
+        boolean begun = false;
+        boolean ended = false;
+        while (token.find()) {
+            if (token.group("filler") != null) {
+                ended |= begun && token.group().equals(";");
+            } else if (ended || (!begun && WRITING_VERB.matcher(token.group()).matches())) {
+                return true;
+            } else {
+                begun = true;
+            }
+        }
+        return false;
+    }
+
+    /** Tells whether the text starts as a query that can be a subquery, unlike the call of a procedure. */
+    public static boolean isSelect(String query, Dialect dialect) {
         Matcher token = split(query, dialect);
         while (token.find()) {
             if (token.group("filler") == null) {
-                return WRITING_VERB.matcher(token.group()).matches();
+                return token.group().matches("(?i)select|with|\\(");
             }
         }
         return false;

@@ -10,6 +10,9 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.Calendar;
+import java.util.GregorianCalendar;
+import java.util.TimeZone;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -60,14 +63,32 @@ public record TimeColumn(int index, boolean isDate) {
                 + (dialect.isMySqlFamily() ? " The session's time_zone must be the JVM's." : "");
     }
 
-    /** Returns null for NULL and for a zero date. A date is the start of that day in {@code zone}. */
-    public @Nullable Instant read(ResultSet row, ZoneId zone) throws SQLException {
+    /** Returns {@code sql-zone} as JDBC takes it, or null to leave the zone to the driver. For one thread. */
+    public static @Nullable Calendar calendar(@Nullable ZoneId sqlZone) {
+        return sqlZone == null ? null : new GregorianCalendar(TimeZone.getTimeZone(sqlZone.normalized()));
+    }
+
+    /** Returns a time as a parameter that can be compared with a time stamp in {@code sql-zone}. */
+    public static Object parameter(Instant time, @Nullable ZoneId sqlZone) {
+        Calendar calendar = calendar(sqlZone);
+        if (calendar == null) {
+            return Timestamp.from(time);
+        }
+        calendar.setTimeInMillis(time.toEpochMilli());
+        return calendar;
+    }
+
+    /**
+     * Returns null for NULL and for a zero date. A date is the start of that day in {@code zone}. A time stamp without
+     * a zone is in that of the {@link #calendar}.
+     */
+    public @Nullable Instant read(ResultSet row, ZoneId zone, @Nullable Calendar calendar) throws SQLException {
         try {
             if (isDate) {
                 LocalDate day = row.getObject(index, LocalDate.class);
                 return day == null ? null : day.atStartOfDay(zone).toInstant();
             }
-            Timestamp time = row.getTimestamp(index);
+            Timestamp time = calendar == null ? row.getTimestamp(index) : row.getTimestamp(index, calendar);
             return time == null ? null : time.toInstant();
         } catch (SQLException | DateTimeException e) {
             if (isZeroDate(row, index)) {

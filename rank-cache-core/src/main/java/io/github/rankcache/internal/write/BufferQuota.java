@@ -60,9 +60,12 @@ final class BufferQuota {
                 && droppable.bytes.get() < maxBytes * priority.share;
     }
 
-    /** Tells whether an entry may be merged into an equal one, which can make that one larger. */
+    /**
+     * Tells whether an entry may be merged into an equal one, which can make that one larger. The last quarter is
+     * always kept for writes.
+     */
     boolean admitsMerge(Priority priority) {
-        return priority != Priority.VIEW || droppable.bytes.get() < maxBytes * Priority.VIEW_POINTS.share;
+        return priority != Priority.VIEW || droppable.bytes.get() < maxBytes * 0.75;
     }
 
     /**

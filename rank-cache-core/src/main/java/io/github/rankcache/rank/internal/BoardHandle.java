@@ -23,7 +23,13 @@ final class BoardHandle extends WindowRanking implements Board {
     private final String scope;
 
     /** What all handles of one board share. */
-    record Shared(String name, List<Window> windows, Clock clock, BoardWriter writer, BoardReader reader) {}
+    record Shared(
+            String name,
+            List<Window> windows,
+            boolean followsEvents,
+            Clock clock,
+            BoardWriter writer,
+            BoardReader reader) {}
 
     BoardHandle(Shared board, String scope) {
         super(board.reader(), scope, board.windows().get(0));
@@ -33,7 +39,7 @@ final class BoardHandle extends WindowRanking implements Board {
 
     @Override
     public void add(Object id, double points) {
-        board.writer().add(scope, id, board.clock().millis(), points, false);
+        board.writer().add(new Points(scope, Ids.text(id), board.clock().millis(), points));
     }
 
     @Override
@@ -42,11 +48,16 @@ final class BoardHandle extends WindowRanking implements Board {
             throw new IllegalArgumentException("The time is null. Pass the event's time, or leave it out for now.");
         }
         Instant now = board.clock().instant();
-        if (at.isAfter(now.plusSeconds(Generation.CLOCK_TOLERANCE_SECONDS))) {
+        if (!at.isAfter(now.plusSeconds(Generation.CLOCK_TOLERANCE_SECONDS))) {
+            board.writer().add(new Points(scope, Ids.text(id), Points.millis(at), points));
+        } else if (board.followsEvents()) {
+            // The source brings the event when its time comes.
+            Ids.text(id);
+            Points.checked(points);
+        } else {
             throw new IllegalArgumentException("The time " + at + " is more than 5 minutes after now, " + now
                     + ". Check the zone that it was read in.");
         }
-        board.writer().add(scope, id, Points.millis(at), points, at.getEpochSecond() < now.getEpochSecond());
     }
 
     @Override

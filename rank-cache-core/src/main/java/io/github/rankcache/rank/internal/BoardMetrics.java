@@ -1,21 +1,22 @@
 package io.github.rankcache.rank.internal;
 
+import io.github.rankcache.internal.follow.Pacer;
 import io.github.rankcache.internal.monitor.Activity;
 import io.github.rankcache.internal.monitor.Metric;
 import io.github.rankcache.internal.monitor.Monitored;
 import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.internal.definition.BoardDefinition;
-import io.github.rankcache.rank.internal.layout.Generation;
-import io.github.rankcache.rank.internal.layout.LayoutSnapshot;
-import io.github.rankcache.rank.internal.layout.LayoutStore;
+import io.github.rankcache.rank.internal.follow.Follower;
+import io.github.rankcache.rank.internal.follow.HiddenCheck;
 import io.github.rankcache.rank.internal.read.BoardReader;
 import io.github.rankcache.rank.internal.read.CatchUps;
-import io.github.rankcache.rank.internal.rebuild.RebuildDelay;
 import io.github.rankcache.rank.internal.write.BoardWriter;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A board's meters, and what health and the endpoint say about it. */
 record BoardMetrics(
@@ -23,13 +24,13 @@ record BoardMetrics(
         Board board,
         BoardWriter writer,
         BoardReader reader,
-        LayoutStore layouts,
         CatchUps catchUps,
-        Activity rebuilds,
-        RebuildDelay delay,
-        Activity hiddenReads,
+        @Nullable Follower follower,
+        @Nullable HiddenCheck hidden,
+        Activity checks,
         Activity rollovers)
         implements Monitored {
+
     @Override
     public Kind kind() {
         return Kind.BOARD;
@@ -40,23 +41,35 @@ record BoardMetrics(
         return definition.name();
     }
 
+    /** Returns the paces of its checks, that of the whole board first. */
+    private List<Pacer.Pace> paces() {
+        List<Pacer.Pace> paces = new ArrayList<>();
+        if (follower != null) {
+            paces.addAll(follower.paces());
+        }
+        if (hidden != null) {
+            paces.add(hidden.pace());
+        }
+        return paces;
+    }
+
     @Override
     public List<Metric> metrics() {
-        return List.of(
+        List<Metric> metrics = new ArrayList<>(List.of(
                 Metric.gauge("boards.buffered", "Entries that Redis has not acknowledged", writer::buffered),
                 Metric.counter("boards.dropped", "Writes refused because the buffer was full", writer::dropped),
                 Metric.counter("boards.stale", "Reads that repeated an earlier answer", reader.stale()::count),
                 Metric.counter(
                         "boards.partial",
                         "Reads that lacked rows or counts because SQL was down",
-                        reader.details().partial()::count),
-                Metric.seconds(
-                        "boards.rebuild.delay", "How long a rebuild has been due without starting", delay::seconds));
+                        reader.details().partial()::count)));
+        metrics.addAll(Pacer.metrics("boards", paces()));
+        return metrics;
     }
 
     @Override
     public Map<String, Activity> activities() {
-        return Map.of("flush", writer.flushes(), "rebuild", rebuilds, "rollover", rollovers);
+        return Map.of("flush", writer.flushes(), "rebuild", checks, "rollover", rollovers);
     }
 
     @Override
@@ -66,25 +79,27 @@ record BoardMetrics(
                 .windows()
                 .forEach(window ->
                         sizes.put(window.name(), board.window(window.name()).size()));
-        return Map.of("size", sizes.values().iterator().next(), "windows", sizes);
+        Map<String, Object> facts = new LinkedHashMap<>();
+        facts.put("size", sizes.values().iterator().next());
+        facts.put("windows", sizes);
+        facts.putAll(Pacer.describe(paces()));
+        return facts;
     }
 
     @Override
     public Optional<String> behind() {
-        LayoutSnapshot known = layouts.lastSeen();
-        Generation live = known == null ? null : known.layout().live();
-        boolean waiting = known != null && known.layout().next() != null && !layouts.isAsDefined(known.layout());
         return writer.flushes()
                 .currentFailure()
                 .map(failure -> writer.buffered() + " writes are unsent: " + failure.message())
-                .or(() -> rebuilds.currentFailure()
-                        // Another node may have rebuilt the board since.
-                        .filter(failure ->
-                                live == null || live.cutoff() <= failure.at().getEpochSecond() + 1)
-                        .map(failure -> "the rebuild failed: " + failure.message()))
-                .or(() -> hiddenReads.currentFailure().map(failure -> "the hidden-query failed: " + failure.message()))
-                .or(() -> delay.reason().map(reason -> "the rebuild cannot start: " + reason))
-                .or(() -> waiting ? Optional.of("waiting for a rebuild") : Optional.empty())
+                .or(() -> Optional.ofNullable(follower).flatMap(Follower::behind))
+                .or(() -> Optional.ofNullable(hidden).flatMap(HiddenCheck::behind))
+                .or(() -> definition.isAuto()
+                                && definition.hasViewHistory()
+                                && !definition.hasEvents()
+                                && writer.hasAddedLately()
+                        ? Optional.of("its add calls keep being undone, as its only source is daily tables. Set "
+                                + definition.property("query") + " to the rows that those calls are for")
+                        : Optional.empty())
                 .or(() -> catchUps.isSlow() ? Optional.of("a window is catching up") : Optional.empty())
                 .or(reader.stale()::current)
                 .or(reader.details().partial()::current);

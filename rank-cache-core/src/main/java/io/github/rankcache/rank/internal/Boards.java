@@ -3,24 +3,24 @@ package io.github.rankcache.rank.internal;
 import io.github.rankcache.internal.Feature;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.concurrent.Futures;
+import io.github.rankcache.internal.feed.PointSink;
 import io.github.rankcache.internal.monitor.Monitored;
 import io.github.rankcache.internal.settings.Names;
 import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.RankService;
 import io.github.rankcache.rank.internal.definition.BoardDefinition;
 import io.github.rankcache.rank.internal.read.KeptAnswers;
+import io.github.rankcache.rank.internal.window.Window;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /** All boards of one node. */
-public final class Boards implements Feature {
-    /** How long after the cutoff a rebuild lets transactions commit before it asks its source. */
+public final class Boards implements Feature, PointSink {
+    /** How long a check of the last moments lets their transactions commit before it asks its source. */
     private static final Duration SETTLE_TIME = Duration.ofMillis(500);
 
     private final Node node;
@@ -43,22 +43,14 @@ public final class Boards implements Feature {
         return new Service(boards);
     }
 
-    /**
-     * Adds points that a counter's views earned, whatever transaction the thread is in. Call it after Redis has counted
-     * them. It never blocks, and returns false if the buffer is full or the scope is not valid.
-     *
-     * @param scope null or blank for the board itself
-     * @param waitedNanos how long ago Redis counted the views
-     */
-    public boolean offer(
-            String board,
-            String counter,
-            @Nullable String scope,
-            String id,
-            double points,
-            Instant at,
-            long waitedNanos) {
-        return boards.get(board).offer(counter, scope, id, points, at, waitedNanos);
+    @Override
+    public CompletableFuture<?> give(String board, Handover handover) {
+        return boards.get(board).addPoints.write(handover);
+    }
+
+    @Override
+    public boolean needsTimeOfDay(String board) {
+        return definition(board).windows().stream().anyMatch(Window::needsTimeOfDay);
     }
 
     public BoardDefinition definition(String board) {

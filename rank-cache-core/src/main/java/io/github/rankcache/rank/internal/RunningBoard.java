@@ -9,13 +9,17 @@ import io.github.rankcache.internal.monitor.Activity;
 import io.github.rankcache.internal.monitor.Monitored;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.settings.InvalidSettingException;
-import io.github.rankcache.internal.settings.Names;
+import io.github.rankcache.internal.settings.NodeSettings;
+import io.github.rankcache.internal.sql.ConnectionLimit;
 import io.github.rankcache.internal.sql.Database;
-import io.github.rankcache.internal.support.Ids;
 import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.RankSource;
 import io.github.rankcache.rank.internal.definition.BoardDefinition;
-import io.github.rankcache.rank.internal.definition.Score;
+import io.github.rankcache.rank.internal.follow.BoardCheck;
+import io.github.rankcache.rank.internal.follow.BoardStore;
+import io.github.rankcache.rank.internal.follow.Follower;
+import io.github.rankcache.rank.internal.follow.HiddenCheck;
+import io.github.rankcache.rank.internal.follow.NewEvents;
 import io.github.rankcache.rank.internal.layout.BoardKeys;
 import io.github.rankcache.rank.internal.layout.LayoutPlanner;
 import io.github.rankcache.rank.internal.layout.LayoutStore;
@@ -25,30 +29,23 @@ import io.github.rankcache.rank.internal.read.DetailsJoin;
 import io.github.rankcache.rank.internal.read.KeptAnswers;
 import io.github.rankcache.rank.internal.read.LocalAnswers;
 import io.github.rankcache.rank.internal.read.WindowReader;
-import io.github.rankcache.rank.internal.rebuild.HiddenLoader;
-import io.github.rankcache.rank.internal.rebuild.Rebuild;
-import io.github.rankcache.rank.internal.rebuild.RebuildDelay;
-import io.github.rankcache.rank.internal.rebuild.Rebuilder;
 import io.github.rankcache.rank.internal.source.BeanSource;
 import io.github.rankcache.rank.internal.source.EventSource;
 import io.github.rankcache.rank.internal.source.HiddenQuery;
 import io.github.rankcache.rank.internal.source.QuerySource;
-import io.github.rankcache.rank.internal.source.ViewSource;
 import io.github.rankcache.rank.internal.upkeep.Roller;
 import io.github.rankcache.rank.internal.upkeep.Sweeper;
 import io.github.rankcache.rank.internal.upkeep.Upkeep;
 import io.github.rankcache.rank.internal.write.AddPoints;
 import io.github.rankcache.rank.internal.write.BoardSink;
 import io.github.rankcache.rank.internal.write.BoardWriter;
-import io.github.rankcache.rank.internal.write.MergePeriods;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.ZoneId;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +54,9 @@ import org.jspecify.annotations.Nullable;
 final class RunningBoard {
     private static final Log log = LogFactory.getLog(RunningBoard.class);
 
+    /** A longer {@code flush-interval} does not hold new events back any further. */
+    private static final Duration LONGEST_FLUSH_WAIT = Duration.ofSeconds(5);
+
     final BoardDefinition definition;
     final Board handle;
     final BoardWriter writer;
@@ -64,30 +64,24 @@ final class RunningBoard {
     final LayoutStore layouts;
     final Upkeep upkeep;
     final Monitored metrics;
-    private final @Nullable HiddenLoader hidden;
-    private final @Nullable Rebuilder rebuilder;
+    final AddPoints addPoints;
+    private final @Nullable HiddenCheck hidden;
+    private final @Nullable Follower follower;
 
     RunningBoard(Node node, BoardDefinition definition, KeptAnswers kept, Duration settleTime) {
         String name = definition.name();
         Redis redis = node.redis();
         Clock clock = node.clock();
-        ZoneId zone = node.settings().zone();
-        BoardKeys keys = new BoardKeys(node.settings().namespace(), name);
+        NodeSettings settings = node.settings();
+        BoardKeys keys = new BoardKeys(settings.namespace(), name);
         this.definition = definition;
-        this.layouts = new LayoutStore(redis, clock, keys, new LayoutPlanner(definition, zone));
-
-        Activity rebuilds = new Activity(clock);
-        RebuildDelay delay = new RebuildDelay(name);
-        Activity hiddenReads = new Activity(clock);
-        this.hidden = hiddenLoader(node, keys, hiddenReads);
-
+        this.layouts =
+                new LayoutStore(redis, clock, keys, new LayoutPlanner(definition, settings), settings.leaseTime());
+        this.addPoints = new AddPoints(redis, clock, layouts, keys);
         Roller roller = new Roller(redis, layouts, keys, new Activity(clock));
         this.upkeep = new Upkeep(name, node.jobs(), clock, layouts, roller, new Sweeper(redis, layouts, keys, roller));
 
-        MergePeriods periods = new MergePeriods(settleTime);
-        this.writer =
-                new BoardWriter(name, node.buffer(), new BoardSink(redis, clock, layouts, keys, periods), periods);
-
+        this.writer = new BoardWriter(name, node.buffer(), new BoardSink(redis, clock, layouts, keys));
         CatchUps catchUps = new CatchUps(name, node.jobs(), clock, layouts, roller);
         WindowReader windows = new WindowReader(name, redis, clock, layouts, keys, catchUps, upkeep);
         this.details = new DetailsJoin(definition);
@@ -95,48 +89,58 @@ final class RunningBoard {
                 ? null
                 : new LocalAnswers(definition, kept, details.partial(), clock, node.jobs());
         BoardReader reader = new BoardReader(name, redis, writer, windows, details, kept, local);
+        boolean followsEvents = definition.isAuto() && definition.hasEvents();
         this.handle = new BoardHandle(
-                new BoardHandle.Shared(name, definition.windows(), clock, writer, reader), BoardKeys.ROOT);
-        this.metrics = new BoardMetrics(
-                definition,
-                handle,
-                writer,
-                reader,
-                layouts,
-                catchUps,
-                rebuilds,
-                delay,
-                hiddenReads,
-                roller.rollovers());
+                new BoardHandle.Shared(name, definition.windows(), followsEvents, clock, writer, reader),
+                BoardKeys.ROOT);
 
-        ViewSource views = new ViewSource(definition.hasViewHistory() ? definition.feeds() : List.of());
-        AddPoints loads = new AddPoints(redis, clock, layouts, keys);
-        Rebuild rebuild = new Rebuild(name, clock, layouts, loads, source(node), views, hidden, upkeep, settleTime);
-        Predicate<Instant> scheduledAfter = last -> definition.rebuild().isDue(last, clock.instant(), zone);
-        this.rebuilder = definition.hasSource()
-                ? new Rebuilder(node.jobs(), keys.lease("rebuild"), rebuilds, delay, rebuild, scheduledAfter)
-                : null;
+        BoardStore store = new BoardStore(redis, layouts, keys);
+        Activity checks = new Activity(clock);
+        this.hidden = hiddenCheck(node, store);
+        this.follower = definition.hasSource() ? follower(node, store, roller, checks, settleTime) : null;
+        this.metrics = new BoardMetrics(
+                definition, handle, writer, reader, catchUps, follower, hidden, checks, roller.rollovers());
     }
 
-    private @Nullable HiddenLoader hiddenLoader(Node node, BoardKeys keys, Activity reads) {
+    private @Nullable HiddenCheck hiddenCheck(Node node, BoardStore store) {
         String sql = definition.hiddenQuery();
         if (sql == null) {
             return null;
         }
         HiddenQuery query = new HiddenQuery(database(node), sql, definition.property("hidden-query"));
-        return new HiddenLoader(
-                definition.name(), node.jobs(), keys.lease("hidden"), reads, node.redis(), layouts, query);
+        return new HiddenCheck(definition, store, query, node.jobs(), node.pacer(), node.clock());
     }
 
-    private @Nullable EventSource source(Node node) {
+    private Follower follower(Node node, BoardStore store, Roller roller, Activity checks, Duration settleTime) {
+        NodeSettings settings = node.settings();
         RankSource bean = definition.source();
-        String query = definition.query();
-        if (query != null) {
-            boolean needsPoints = definition.score() == Score.LATEST;
-            return new QuerySource(
-                    database(node), query, node.settings().zone(), needsPoints, definition.property("query"));
+        EventSource source = null;
+        Supplier<ConnectionLimit> pool =
+                () -> definition.feeds().get(0).history().get().database().limit();
+        if (definition.query() != null) {
+            source = new QuerySource(definition, database(node), settings);
+            pool = database(node)::limit;
+        } else if (bean != null) {
+            source = new BeanSource(bean, node.host(), node::hostLimit);
+            pool = node::hostLimit;
         }
-        return bean == null ? null : new BeanSource(bean, node.host(), node::hostLimit);
+        NewEvents newEvents = source == null
+                ? null
+                : new NewEvents(store, source, addPoints, writer::flush, node.pacer()::checkEverything);
+        BoardCheck check =
+                new BoardCheck(definition, store, roller, node.clock(), source, newEvents, writer::flush, settleTime);
+        Duration lag = settleTime.isZero()
+                ? Duration.ZERO
+                : Collections.min(List.of(settleTime.multipliedBy(4), settings.followInterval()))
+                        .plus(Collections.min(List.of(settings.flushInterval(), LONGEST_FLUSH_WAIT)));
+        return new Follower(
+                definition,
+                store,
+                check,
+                newEvents,
+                hidden,
+                checks,
+                new Follower.Services(settings, node.jobs(), node.pacer(), node.clock(), pool, lag));
     }
 
     private Database database(Node node) {
@@ -150,11 +154,8 @@ final class RunningBoard {
                     + " gets points from views, and loses them if Redis loses its data. Set "
                     + definition.missingDailyTables() + " to have them rebuilt.");
         }
-        if (hidden != null) {
-            hidden.expectStart();
-        }
         CompletableFuture<Void> built =
-                rebuilder == null ? CompletableFuture.completedFuture(null) : rebuilder.start(watcher);
+                follower == null ? CompletableFuture.completedFuture(null) : follower.start(watcher);
         return built.exceptionally(RunningBoard::throwIfFatal)
                 .thenCompose(
                         ignored -> hidden == null ? CompletableFuture.completedFuture(null) : hidden.start(watcher))
@@ -173,23 +174,15 @@ final class RunningBoard {
         return null;
     }
 
-    boolean offer(String counter, @Nullable String scope, String id, double points, Instant at, long waitedNanos) {
-        boolean fits = scope == null || scope.length() <= Ids.MAX_LENGTH;
-        String target = scope == null || scope.isBlank() ? BoardKeys.ROOT : scope;
-        return fits && writer.offer(Names.canonical(counter), target, id, at, points, waitedNanos, rebuilder != null);
-    }
-
     long rebuild() {
-        if (!definition.missingDailyTables().isEmpty()) {
-            throw new IllegalArgumentException(
-                    "Board " + definition.name() + " gets points from views, which a rebuild would erase. Set "
-                            + definition.missingDailyTables() + " to rebuild them too.");
-        }
-        if (rebuilder == null) {
+        if (follower == null) {
             throw new IllegalArgumentException("Board " + definition.name() + " has nothing to rebuild from. Set "
-                    + definition.property("query") + " or source.");
+                    + (definition.feeds().isEmpty()
+                            ? definition.property("query") + " or source"
+                            : definition.missingDailyTables())
+                    + ".");
         }
         Futures.join(writer.flush());
-        return rebuilder.rebuildNow();
+        return follower.checkNow();
     }
 }

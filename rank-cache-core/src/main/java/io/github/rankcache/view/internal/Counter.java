@@ -9,6 +9,8 @@ import io.github.rankcache.SourceUnavailableException;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.concurrent.Futures;
+import io.github.rankcache.internal.feed.PointSink;
+import io.github.rankcache.internal.feed.ViewHistory;
 import io.github.rankcache.internal.job.StateWatcher;
 import io.github.rankcache.internal.monitor.Monitored;
 import io.github.rankcache.internal.redis.Redis;
@@ -16,19 +18,20 @@ import io.github.rankcache.internal.redis.SharedReads;
 import io.github.rankcache.internal.settings.NodeSettings;
 import io.github.rankcache.internal.support.Ids;
 import io.github.rankcache.view.Views;
-import io.github.rankcache.view.internal.daily.DailyHistory;
 import io.github.rankcache.view.internal.daily.DailyTable;
 import io.github.rankcache.view.internal.definition.CounterDefinition;
-import io.github.rankcache.view.internal.feed.BoardFeed;
-import io.github.rankcache.view.internal.feed.PointSink;
 import io.github.rankcache.view.internal.layout.CounterKeys;
+import io.github.rankcache.view.internal.layout.Shard;
 import io.github.rankcache.view.internal.layout.Shards;
 import io.github.rankcache.view.internal.metrics.CounterMetrics;
 import io.github.rankcache.view.internal.read.CountReader;
 import io.github.rankcache.view.internal.read.CountReader.Sent;
 import io.github.rankcache.view.internal.read.TotalLoader;
-import io.github.rankcache.view.internal.source.CountStore;
 import io.github.rankcache.view.internal.source.Ledger;
+import io.github.rankcache.view.internal.source.NoStore;
+import io.github.rankcache.view.internal.sync.BoardFeed;
+import io.github.rankcache.view.internal.sync.SkippedRows;
+import io.github.rankcache.view.internal.sync.Sync;
 import io.github.rankcache.view.internal.sync.SyncJob;
 import io.github.rankcache.view.internal.write.CounterWriter;
 import io.github.rankcache.view.internal.write.ViewSink;
@@ -64,12 +67,11 @@ final class Counter implements Views {
     private final @Nullable CounterStorage storage;
     private final CounterMetrics metrics;
     private final @Nullable SyncJob syncJob;
-    private final BoardFeed feed;
     private final CounterWriter writer;
     private final CountReader reader;
     private final Monitored monitor;
 
-    Counter(Node node, CounterDefinition definition, PointSink points, long feedHeap) {
+    Counter(Node node, CounterDefinition definition, PointSink points) {
         this.definition = definition;
         this.settings = node.settings();
         String name = definition.name();
@@ -77,17 +79,18 @@ final class Counter implements Views {
         CounterKeys keys = new CounterKeys(settings.namespace(), name);
         this.metrics = new CounterMetrics(node.clock());
         Shards shards = new Shards(redis);
-        this.storage = CounterStorage.of(node, definition, keys, shards, metrics);
-        CountStore store = storage == null ? null : storage.store();
-        this.feed = new BoardFeed(definition, store, points, metrics, node.jobs(), node.clock(), feedHeap);
+        this.storage = CounterStorage.of(node, definition, keys, shards, metrics, points, this::syncFreeRows);
+        // Without a store, the meters of the sync would speak of views that go nowhere.
+        CounterMetrics syncMetrics = storage == null ? new CounterMetrics(node.clock()) : metrics;
         Supplier<CompletableFuture<Long>> lastClaimTime =
                 lastClaimTime(node, storage == null ? null : storage.ledger());
         VisitorMarks marks = new VisitorMarks(definition.oncePer(), settings);
         this.writer = new CounterWriter(
-                new ViewSink(definition, keys, marks, lastClaimTime, feed, metrics, redis),
+                new ViewSink(definition, keys, marks, lastClaimTime, () -> syncMetrics.newViews = true, metrics, redis),
                 node.buffer(),
                 node.clock(),
-                settings.zone());
+                settings.zone(),
+                definition.boards().keySet().stream().anyMatch(points::needsTimeOfDay));
         this.monitor = new CounterMonitor(
                 definition,
                 settings.leaseTime(),
@@ -95,11 +98,20 @@ final class Counter implements Views {
                 writer,
                 () -> metrics.noteBacklog(shards.status(keys.shards())));
         if (storage == null) {
-            this.syncJob = null;
+            Sync sync = new Sync(
+                    keys.shards().stream().map(Shard::ofPoints).toList(),
+                    new BoardFeed(definition, null, points),
+                    new NoStore(),
+                    null,
+                    shards,
+                    new SkippedRows(name, settings.leaseTime(), syncMetrics),
+                    syncMetrics);
+            this.syncJob = definition.boards().isEmpty()
+                    ? null
+                    : new SyncJob(definition, keys, sync, syncMetrics, node.jobs());
             this.reader = new CountReader(keys, writer, redis, null);
         } else {
-            this.syncJob =
-                    new SyncJob(definition, keys, storage.sync(), metrics, node.jobs(), feed::checkNotFoundLater);
+            this.syncJob = new SyncJob(definition, keys, storage.sync(), metrics, node.jobs());
             this.reader = new CountReader(
                     keys,
                     writer,
@@ -209,7 +221,7 @@ final class Counter implements Views {
         return daily.read(Ids.text(id), first, last);
     }
 
-    DailyHistory history() {
+    ViewHistory history() {
         return requireNonNull(storage == null ? null : storage.history(), "The counter has no daily table");
     }
 
@@ -225,17 +237,15 @@ final class Counter implements Views {
     }
 
     /** Syncs, whether or not some rows refuse their update. */
-    long syncFreeRows() {
+    private long syncFreeRows() {
         return flushAndSync(settings.leaseTime().plus(settings.timeout()));
     }
 
     private long flushAndSync(Duration patience) {
         Futures.join(send());
         try {
-            long written = syncJob == null ? 0 : syncJob.syncNow(patience);
-            Futures.await(feed.checkNew());
-            Futures.await(feed.checkNotFound());
-            return written;
+            long written = syncJob == null ? 0 : Futures.await(syncJob.submit(patience));
+            return storage == null ? 0 : written;
         } catch (RuntimeException e) {
             String message = "Could not sync counter " + definition.name() + ": " + e.getMessage();
             throw e instanceof RedisUnavailableException
@@ -248,13 +258,14 @@ final class Counter implements Views {
         return writer.flush();
     }
 
-    /** Hands waiting points to the boards now. If the store fails or is slow, the background job does it later. */
+    /** Syncs a counter that feeds boards. If the store fails or is slow, the timed sync gives the points later. */
     void givePoints() {
-        Deadline.after(settings.timeout()).awaitQuietly(feed.checkNew());
+        if (syncJob != null && !definition.boards().isEmpty()) {
+            Deadline.after(settings.timeout()).awaitQuietly(syncJob.submit(settings.timeout()));
+        }
     }
 
     CompletableFuture<Void> start(StateWatcher watcher) {
-        feed.start();
         if (storage != null && storage.retention() != null) {
             storage.retention().start(watcher);
         }
@@ -272,7 +283,6 @@ final class Counter implements Views {
                     + " was not synced before shutdown. Views that reached Redis wait there for the next sync. "
                     + e.getMessage());
         }
-        feed.warnOfWaitingPoints();
     }
 
     Monitored monitor() {

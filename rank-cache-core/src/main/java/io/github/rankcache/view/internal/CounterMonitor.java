@@ -57,8 +57,6 @@ final class CounterMonitor implements Monitored {
                 dropped("no-row", metrics.noRow),
                 dropped("in-doubt", metrics.inDoubt),
                 Metric.counter("views.synced", "Views that this node added to the store", metrics.synced::sum),
-                Metric.counter(
-                        "views.points.dropped", "Views whose points did not reach a board", metrics.pointsDropped::sum),
                 Metric.counter("views.reads.failed", "Reads of stored totals that failed", metrics.failedReads::sum),
                 Metric.gauge(
                         "views.rows.held",
@@ -110,13 +108,9 @@ final class CounterMonitor implements Monitored {
         if (read != null && !read.stale().hasPassed()) {
             return Optional.of("its totals cannot be read: " + read.reason());
         }
-        CounterMetrics.Failure points = metrics.pointsFailure.get();
-        if (points != null && !points.stale().hasPassed()) {
-            return Optional.of("it has dropped points, because " + points.reason());
-        }
         CounterMetrics.Backlog backlog = metrics.backlog;
         Duration allowed = definition.syncInterval().multipliedBy(MISSED_SYNCS).plus(leaseTime);
-        if (backlog.age().compareTo(allowed) > 0) {
+        if (definition.hasStore() && backlog.age().compareTo(allowed) > 0) {
             return Optional.of(backlog.views() + " views wait for a sync, the oldest for "
                     + backlog.age().toSeconds() + " s");
         }

@@ -1,6 +1,7 @@
 package io.github.rankcache.view.internal;
 
 import io.github.rankcache.internal.Node;
+import io.github.rankcache.internal.feed.PointSink;
 import io.github.rankcache.internal.settings.NodeSettings;
 import io.github.rankcache.view.internal.daily.DailyHistory;
 import io.github.rankcache.view.internal.daily.DailyRetention;
@@ -15,6 +16,7 @@ import io.github.rankcache.view.internal.source.HostStore;
 import io.github.rankcache.view.internal.source.Ledger;
 import io.github.rankcache.view.internal.source.SyncTarget;
 import io.github.rankcache.view.internal.source.TableStore;
+import io.github.rankcache.view.internal.sync.BoardFeed;
 import io.github.rankcache.view.internal.sync.SkippedRows;
 import io.github.rankcache.view.internal.sync.Sync;
 import io.github.rankcache.view.internal.table.TableTarget;
@@ -40,7 +42,13 @@ record CounterStorage(
 
     /** Returns null for a counter whose totals live in Redis alone. */
     static @Nullable CounterStorage of(
-            Node node, CounterDefinition definition, CounterKeys keys, Shards shards, CounterMetrics metrics) {
+            Node node,
+            CounterDefinition definition,
+            CounterKeys keys,
+            Shards shards,
+            CounterMetrics metrics,
+            PointSink boards,
+            Runnable syncNow) {
         NodeSettings settings = node.settings();
         String name = definition.name();
         DataSource dataSource = definition.dataSource();
@@ -54,7 +62,19 @@ record CounterStorage(
         if (definition.store() != null) {
             HostStore store = new HostStore(name, definition.store(), ledger, shards, node.host(), node::hostLimit);
             return new CounterStorage(
-                    store, ledger, new Sync(keys, store, store, ledger, shards, skipped, metrics), null, null, null);
+                    store,
+                    ledger,
+                    new Sync(
+                            keys.shards(),
+                            new BoardFeed(definition, store, boards),
+                            store,
+                            ledger,
+                            shards,
+                            skipped,
+                            metrics),
+                    null,
+                    null,
+                    null);
         }
         if (definition.table() == null || ledger == null) {
             return null;
@@ -63,7 +83,8 @@ record CounterStorage(
         TableStore store = new TableStore(definition, definition.table(), ledger);
         DailyTable daily = definition.dailyTable() == null ? null : new DailyTable(definition, store, sql);
         SyncTarget target = new TableTarget(store, new TableWriter(definition, store, sql, daily), ledger, shards);
-        Sync sync = new Sync(keys, store, target, ledger, shards, skipped, metrics);
+        Sync sync = new Sync(
+                keys.shards(), new BoardFeed(definition, store, boards), target, ledger, shards, skipped, metrics);
         if (daily == null) {
             return new CounterStorage(store, ledger, sync, null, null, null);
         }
@@ -71,6 +92,7 @@ record CounterStorage(
         DailyRetention retention = definition.dailyRetention() == null
                 ? null
                 : new DailyRetention(definition, keys, daily, today, node.jobs(), metrics.trims);
-        return new CounterStorage(store, ledger, sync, daily, new DailyHistory(store, daily, sql, today), retention);
+        return new CounterStorage(
+                store, ledger, sync, daily, new DailyHistory(keys, shards, store, ledger, daily, syncNow), retention);
     }
 }

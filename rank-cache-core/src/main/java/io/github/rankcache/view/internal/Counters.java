@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.github.rankcache.internal.Feature;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.concurrent.Futures;
+import io.github.rankcache.internal.feed.PointSink;
+import io.github.rankcache.internal.feed.ViewHistory;
 import io.github.rankcache.internal.job.StateWatcher;
 import io.github.rankcache.internal.monitor.Monitored;
 import io.github.rankcache.internal.settings.InvalidSettingException;
@@ -12,9 +14,7 @@ import io.github.rankcache.internal.settings.Names;
 import io.github.rankcache.internal.support.Text;
 import io.github.rankcache.view.ViewCounter;
 import io.github.rankcache.view.Views;
-import io.github.rankcache.view.internal.daily.DailyHistory;
 import io.github.rankcache.view.internal.definition.CounterDefinition;
-import io.github.rankcache.view.internal.feed.PointSink;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,13 +37,7 @@ public final class Counters implements Feature {
     public Counters(Node node, List<CounterDefinition> definitions, PointSink points) {
         Map<String, Counter> byName = new LinkedHashMap<>();
         checkDailyTables(definitions);
-        // The counters that give points divide the memory for that among them.
-        long feeding = definitions.stream()
-                .filter(definition -> !definition.boards().isEmpty())
-                .count();
-        long feedHeap = Runtime.getRuntime().maxMemory() / Math.max(1, feeding);
-        definitions.forEach(
-                definition -> byName.put(definition.name(), new Counter(node, definition, points, feedHeap)));
+        definitions.forEach(definition -> byName.put(definition.name(), new Counter(node, definition, points)));
         this.watcher = node.watcher();
         this.counters = new Names<>("counter", byName);
         this.monitors = byName.values().stream().map(Counter::monitor).toList();
@@ -63,13 +57,8 @@ public final class Counters implements Feature {
     }
 
     /** Returns the past views of a counter that has a {@code daily-table}. */
-    public DailyHistory history(String counter) {
+    public ViewHistory history(String counter) {
         return counters.get(counter).history();
-    }
-
-    /** Syncs as {@link Views#sync} does, but does not throw for a row that refuses its update. */
-    public void syncFreeRows(String counter) {
-        counters.get(counter).syncFreeRows();
     }
 
     private static void checkDailyTables(List<CounterDefinition> definitions) {

@@ -112,8 +112,7 @@ class WriteBufferTests {
         assertThat(offerMany(Priority.VIEW)).isEqualTo(50);
         assertThat(writer.awaitRoom()).isTrue();
         assertThat(buffer.problem().orElseThrow()).contains("views are dropped");
-        assertThat(offerMany(Priority.VIEW_POINTS)).isEqualTo(25);
-        assertThat(offerMany(Priority.WRITE)).isEqualTo(25);
+        assertThat(offerMany(Priority.WRITE)).isEqualTo(50);
         assertThat(buffer.problem().orElseThrow()).contains("adds refused");
         assertThat(buffer.full("No")).hasMessageContaining(limit);
 
@@ -131,7 +130,7 @@ class WriteBufferTests {
         IntStream.range(0, 1000).forEach(again -> writer.offer(new Entry(Priority.VIEW, 1)));
 
         assertThat(meter("buffer.bytes")).isEqualTo(75_000);
-        assertThat(offerMany(Priority.WRITE)).isEqualTo(25);
+        assertThat(offerMany(Priority.WRITE)).isEqualTo(50);
         redisAnswers.complete(null);
         writer.flush().join();
         assertThat(meter("buffer.bytes")).isZero();

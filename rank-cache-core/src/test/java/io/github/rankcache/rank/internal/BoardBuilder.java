@@ -1,5 +1,6 @@
 package io.github.rankcache.rank.internal;
 
+import io.github.rankcache.internal.feed.ViewHistory;
 import io.github.rankcache.internal.settings.Schedule;
 import io.github.rankcache.rank.RankSource;
 import io.github.rankcache.rank.internal.definition.BoardDefinition;
@@ -8,7 +9,6 @@ import io.github.rankcache.rank.internal.definition.DetailsSource;
 import io.github.rankcache.rank.internal.definition.Score;
 import io.github.rankcache.rank.internal.definition.Ties;
 import io.github.rankcache.rank.internal.definition.ViewFeed;
-import io.github.rankcache.rank.internal.definition.ViewHistory;
 import java.time.DayOfWeek;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -103,7 +103,7 @@ final class BoardBuilder {
     }
 
     BoardBuilder fedBy(String counter, double pointsPerView, ViewHistory history) {
-        feeds.add(new ViewFeed(counter, pointsPerView, history));
+        feeds.add(new ViewFeed(counter, pointsPerView, history == null ? null : counter + "_daily", () -> history));
         return this;
     }
 
@@ -118,7 +118,7 @@ final class BoardBuilder {
                 hiddenQuery,
                 dataSource,
                 source,
-                Schedule.parse("rankcache.boards.hot.rebuild", rebuild),
+                rebuild == null ? null : Schedule.parse("rankcache.boards.hot.rebuild", rebuild),
                 List.copyOf(feeds),
                 scopeColumn,
                 details,

@@ -6,7 +6,6 @@ import io.github.rankcache.internal.settings.NodeSettings;
 import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.RankEntry;
 import io.github.rankcache.rank.RankService;
-import io.github.rankcache.rank.internal.layout.LayoutSnapshot;
 import java.math.BigDecimal;
 import java.time.Clock;
 import java.time.Duration;
@@ -69,11 +68,6 @@ final class TestBoard implements AutoCloseable {
                 .orElseThrow()
                 .value()
                 .getAsDouble();
-    }
-
-    boolean hasReadLayoutSince(long nanoTime) {
-        LayoutSnapshot known = boards.running("hot").layouts.lastSeen();
-        return known != null && known.nanoTime() - nanoTime > 0;
     }
 
     /** Does the background work that is due, unless another node is at it. */

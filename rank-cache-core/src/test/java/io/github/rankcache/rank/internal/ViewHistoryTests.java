@@ -8,94 +8,109 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rankcache.internal.concurrent.StopToken;
+import io.github.rankcache.internal.feed.PointSink;
+import io.github.rankcache.internal.feed.ViewHistory;
+import io.github.rankcache.internal.sql.Database;
 import io.github.rankcache.rank.RankEvent;
-import io.github.rankcache.rank.internal.definition.ViewHistory;
 import io.github.rankcache.testing.LogCapture;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.ZoneId;
+import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jdbc.datasource.SimpleDriverDataSource;
 
 /** Boards that views feed, against a history that is a plain list. */
 class ViewHistoryTests extends BoardTestBase {
+
     private final History posts = new History("post");
     private final List<RankEvent> comments = new CopyOnWriteArrayList<>();
 
     private record View(String scope, String id, LocalDate day, long count) {}
 
+    /** A counter whose every view is synced at once, as a batch of its own. */
     private final class History implements ViewHistory {
-        final String counter;
-        final List<View> unsynced = new CopyOnWriteArrayList<>();
+
+        final String origin;
         final List<View> daily = new CopyOnWriteArrayList<>();
         final List<View> beforeTheTable = new CopyOnWriteArrayList<>();
-        final AtomicInteger reads = new AtomicInteger();
-        final AtomicInteger scans = new AtomicInteger();
-        volatile LocalDate completeSince = LocalDate.MIN;
+        final Database database = new Database(new SimpleDriverDataSource(), 4, Duration.ofSeconds(1));
+        volatile boolean hasTable = true;
         volatile Runnable duringRead = () -> {};
+        long batches;
 
         History(String counter) {
-            this.counter = counter;
+            this.origin = counter + ":0:1";
         }
 
-        void view(TestBoard node, String scope, int id, long count, int daysAgo) {
+        PointSink.Handover view(TestBoard node, String scope, int id, long count, int daysAgo) {
             Instant at = daysAgo(daysAgo);
-            unsynced.add(new View(scope, "" + id, LocalDate.ofInstant(at, settings.zone()), count));
-            assertThat(node.boards.offer("hot", counter, scope, "" + id, (double) count, at, 0))
-                    .isTrue();
-            node.ranks.flush();
+            (hasTable ? daily : beforeTheTable)
+                    .add(new View(scope, "" + id, LocalDate.ofInstant(at, settings.zone()), count));
+            PointSink.Handover batch = new PointSink.Handover(
+                    origin, ++batches, 0, List.of(new PointSink.Earned(scope, "" + id, at.toEpochMilli(), (double)
+                            count)));
+            node.boards.give("hot", batch).join();
+            return batch;
         }
 
         @Override
-        public LocalDate completeSince(StopToken stop) {
-            scans.incrementAndGet();
-            return completeSince;
+        public Database database() {
+            return database;
         }
 
         @Override
-        public void sync() {
-            daily.addAll(unsynced);
-            unsynced.clear();
+        public Optional<LocalDate> oldestDay(StopToken stop) {
+            return daily.stream().map(View::day).min(Comparator.naturalOrder());
         }
 
         @Override
-        public void read(LocalDate since, boolean totals, Reader reader) {
-            reads.incrementAndGet();
-            reader.starting();
+        public void sync() {}
+
+        @Override
+        public Map<String, Long> read(
+                String board, LocalDate first, LocalDate last, boolean totals, Rows rows, StopToken stop) {
             List<View> snapshot = List.copyOf(daily);
+            Map<String, Long> lastBatch = Map.of(origin, batches);
             duringRead.run();
             snapshot.stream()
-                    .filter(view -> !view.day().isBefore(since))
-                    .forEach(view -> reader.day(view.scope(), view.id(), view.day(), view.count()));
+                    .filter(view -> !view.day().isBefore(first) && !view.day().isAfter(last))
+                    .forEach(view -> rows.views(view.scope(), view.id(), view.day(), view.count()));
             if (totals) {
                 Stream.concat(beforeTheTable.stream(), snapshot.stream())
-                        .forEach(view -> reader.total(view.scope(), view.id(), view.count()));
+                        .forEach(view -> rows.views(view.scope(), view.id(), null, view.count()));
             }
+            return lastBatch;
         }
     }
 
     private BoardBuilder fed(String windows) {
-        return windows(windows).fedBy("post", 1, posts);
+        return windows(windows).fedBy("post", 1, posts.hasTable ? posts : null);
+    }
+
+    private BoardBuilder mixed(String windows) {
+        return fed(windows).source((since, until) -> comments.stream());
     }
 
     private LocalDate today() {
         return LocalDate.ofInstant(clock.instant(), settings.zone());
     }
 
-    private void awaitTop(TestBoard node, String window, String... expected) {
-        eventually().untilAsserted(() -> assertThat(node.top(window)).containsExactly(expected));
+    private static long decayed(TestBoard node, int id) {
+        return Math.round(node.board.window("decay-6h").find(id).orElseThrow().score());
     }
 
     @Test
     void afterAWipeAllHasTheWholeColumnAndTheWeekItsDays() {
         posts.beforeTheTable.add(new View(null, "1", null, 1000));
-        posts.completeSince = today().plusDays(1);
         TestBoard node = start(fed("7d, all"));
         assertThat(node.top("all")).containsExactly("1:1=1000");
         posts.view(node, null, 1, 5, 0);
@@ -108,18 +123,26 @@ class ViewHistoryTests extends BoardTestBase {
 
     @Test
     void commentsAndViewsAreBothRestored() {
-        TestBoard node = start(fed("7d").source((since, until) -> comments.stream()));
-        for (int post : new int[] {2, 2, 2, 3}) {
-            comments.add(RankEvent.of(post, 10, daysAgo(1)));
-            node.board.add(post, 10, daysAgo(1));
-        }
+        TestBoard node = start(mixed("7d"));
+        Stream.of(2, 2, 2, 3).forEach(post -> comments.add(RankEvent.of(post, 10, daysAgo(1))));
         posts.view(node, null, 1, 100, 0);
         posts.view(node, null, 2, 5, 2);
-        assertThat(node.top("7d")).containsExactly("1:1=100", "2:2=35", "3:3=10");
 
         wipe(node);
 
         assertThat(node.top("7d")).containsExactly("1:1=100", "2:2=35", "3:3=10");
+    }
+
+    @Test
+    void aBatchThatComesAgainGivesNoPoints() {
+        TestBoard node = start(fed("7d"));
+        PointSink.Handover first = posts.view(node, null, 1, 3, 0);
+        PointSink.Handover second = posts.view(node, null, 1, 4, 0);
+
+        node.boards.give("hot", second).join();
+        node.boards.give("hot", first).join();
+
+        assertThat(node.top("7d")).containsExactly("1:1=7");
     }
 
     @Test
@@ -128,7 +151,7 @@ class ViewHistoryTests extends BoardTestBase {
         AtomicReference<Runnable> duringQuery = new AtomicReference<>(() -> {});
         TestBoard node = start(fed("7d, all").fedBy("video", 1, videos).source((since, until) -> {
             duringQuery.get().run();
-            return Stream.of();
+            return Stream.of(RankEvent.of(1, 100, daysAgo(0)), RankEvent.of(2, 100, daysAgo(0)));
         }));
         Runnable viewBoth = () -> {
             posts.view(node, null, 1, 1, 0);
@@ -142,88 +165,100 @@ class ViewHistoryTests extends BoardTestBase {
         node.ranks.rebuild("hot");
         viewBoth.run();
 
-        assertThat(node.top("7d")).containsExactly("1:2=50", "2:1=5");
-        assertThat(node.top("all")).containsExactly("1:2=50", "2:1=5");
+        assertThat(node.top("7d")).containsExactly("1:2=150", "2:1=105");
+        assertThat(node.top("all")).containsExactly("1:2=150", "2:1=105");
     }
 
-    /** Starts a board that Redis has already, with a schedule and a daily table that covers its week from the 17th. */
-    private TestBoard startWithANewTable() {
-        try (TestBoard before = start(windows("3d, 7d, all").fedBy("post", 1, null))) {
-            before.boards.offer("hot", "post", null, "1", 40, daysAgo(3), 0);
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aMixedBoardFollowsItsEventsAndKeepsItsViews(boolean dailyTable) {
+        posts.hasTable = dailyTable;
+        comments.add(RankEvent.of(1, 10, daysAgo(0)));
+        TestBoard node = start(mixed("7d, 24h, all, decay-6h"));
+        posts.view(node, null, 1, 2, 0);
+        assertThat(node.top("24h")).containsExactly("1:1=12");
+
+        comments.set(0, RankEvent.of(2, 10, daysAgo(0)));
+        node.ranks.rebuild("hot");
+
+        for (String window : List.of("7d", "24h", "all")) {
+            assertThat(node.top(window)).as(window).containsExactly("1:2=10", "2:1=2");
         }
-        posts.completeSince = today().plusDays(1);
-        posts.beforeTheTable.add(new View(null, "1", null, 1000));
-        return start(fed("3d, 7d, all").rebuild("1h"));
+        assertThat(decayed(node, 1)).isEqualTo(2);
     }
 
     @Test
-    void aBoardKeepsItsPointsUntilTheTableCoversItsLongestWindow() {
-        TestBoard node = startWithANewTable();
+    void aNewDailyTableErasesNoViewsAndHoldsUpNoCheck() {
+        posts.hasTable = false;
+        comments.add(RankEvent.of(1, 10, daysAgo(1)));
+        try (TestBoard before = start(mixed("7d, all"))) {
+            posts.view(before, null, 1, 2, 3);
+            posts.view(before, null, 2, 4, 0);
+        }
+        posts.hasTable = true;
+        comments.clear();
 
-        // The scheduled rebuild is due, and its job looks at the table.
-        eventually().until(() -> posts.scans.get() > 0);
-        assertThatIllegalArgumentException()
-                .isThrownBy(() -> node.ranks.rebuild("hot"))
-                .withMessageContaining("from 2026-03-17");
-        eventually().until(() -> node.metric("boards.rebuild.delay") > 0);
-        assertThat(node.top("7d")).containsExactly("1:1=40");
-        assertThat(posts.reads).hasValue(0);
+        TestBoard node = start(mixed("7d, all"));
+        posts.view(node, null, 2, 1, 0);
+        node.ranks.rebuild("hot");
+        assertThat(node.top("7d")).containsExactly("1:2=5", "2:1=2");
+        assertThat(node.top("all")).containsExactly("1:2=5", "2:1=2");
 
-        clock.set(Instant.parse("2026-03-17T00:00:00Z"));
-
-        awaitTop(node, "all", "1:1=1000");
+        clock.advance(Duration.ofDays(1));
+        posts.view(node, null, 3, 9, 0);
+        posts.daily.removeIf(view -> view.id().equals("3"));
+        node.ranks.rebuild("hot");
+        assertThat(node.top("7d")).as("the first whole day follows the table").containsExactly("1:2=5", "2:1=2");
     }
 
     @Test
-    @Tag("full")
-    void aRebuildThatWaitsForTheTableShowsInHealthAndOnceInTheLog() {
-        LogCapture log = closing(LogCapture.start());
-        TestBoard node = startWithANewTable();
+    void anEmptiedDailyTableErasesNoDays() {
+        TestBoard node = start(fed("7d"));
+        posts.view(node, null, 1, 2, 1);
+        posts.daily.clear();
 
-        eventually()
-                .untilAsserted(
-                        () -> assertThat(node.metrics().behind().orElse("")).contains("cannot start", "2026-03-17"));
-        assertThat(node.metric("boards.rebuild.delay")).isGreaterThanOrEqualTo(5);
-        assertThat(posts.reads).hasValue(0);
+        assertThat(node.ranks.rebuild("hot")).isZero();
 
-        clock.set(Instant.parse("2026-03-17T00:00:00Z"));
-
-        awaitTop(node, "all", "1:1=1000");
-        eventually().until(() -> node.metrics().behind().isEmpty());
-        assertThat(log.messages())
-                .filteredOn(line -> line.contains("cannot start"))
-                .hasSize(1);
+        assertThat(node.top("7d")).containsExactly("1:1=2");
     }
 
-    @Test
-    void onlyTheNodeThatRebuildsScansTheTable() {
-        start(fed("7d")).close();
-        CompletableFuture<Void> release = new CompletableFuture<>();
-        posts.duringRead = release::join;
-        posts.reads.set(0);
-        posts.scans.set(0);
-
-        List<TestBoard> nodes =
-                Stream.generate(() -> idle(fed("7d, 30d"))).limit(3).toList();
-        List<CompletableFuture<TestBoard>> starts = nodes.stream()
-                .map(node -> CompletableFuture.supplyAsync(node::start, task -> new Thread(task).start()))
-                .toList();
-        try {
-            eventually().until(() -> posts.reads.get() == 1);
-            // Each try of the two nodes that wait begins by reading the layout.
-            for (int tries = 0; tries < 5; tries++) {
-                long since = System.nanoTime();
-                eventually()
-                        .until(() -> nodes.stream()
-                                        .filter(node -> node.hasReadLayoutSince(since))
-                                        .count()
-                                >= 2);
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aBoardOfViewsThatGetsASourceKeepsThem(boolean eventsWereAdded) {
+        posts.hasTable = false;
+        comments.add(RankEvent.of(1, 10, daysAgo(1)));
+        try (TestBoard before = start(fed("7d, all"))) {
+            posts.view(before, null, 1, 25, 1);
+            if (eventsWereAdded) {
+                before.board.add(1, 10, daysAgo(1));
             }
-            assertThat(posts.scans).hasValue(1);
-        } finally {
-            release.complete(null);
-            starts.forEach(CompletableFuture::join);
         }
+
+        TestBoard node = start(mixed("7d, all").rebuild("auto"));
+        assertThat(node.top("7d")).containsExactly("1:1=35");
+
+        comments.clear();
+        node.ranks.rebuild("hot");
+        assertThat(node.top("7d")).containsExactly("1:1=25");
+        assertThat(node.top("all")).containsExactly("1:1=25");
+    }
+
+    @Test
+    void theViewsThatAreKeptApartAreErasedAndSweptWithTheBoard() {
+        posts.hasTable = false;
+        TestBoard node = start(mixed("7d"));
+        posts.view(node, null, 1, 2, 0);
+        posts.view(node, null, 2, 3, 0);
+
+        node.board.remove(1);
+        node.ranks.rebuild("hot");
+        assertThat(node.top("7d")).containsExactly("1:2=3");
+
+        clock.advance(Duration.ofDays(10));
+        eventually().untilAsserted(() -> {
+            node.upkeep();
+            assertThat(dataKeys()).isEmpty();
+        });
     }
 
     @Test
@@ -237,26 +272,6 @@ class ViewHistoryTests extends BoardTestBase {
     }
 
     @Test
-    void aChangeThatTheTableDoesNotCoverYetIsServedFromTheBucketsAndRebuiltLater() {
-        posts.completeSince = today().plusDays(1);
-        try (TestBoard before = start(fed("2d"))) {
-            before.boards.offer("hot", "post", null, "1", 3, daysAgo(1), 0);
-        }
-        settings = settings.toBuilder().zone(ZoneId.of("Asia/Tokyo")).build();
-
-        TestBoard node = start(fed("2d, all"));
-
-        assertThat(node.top("2d")).containsExactly("1:1=3");
-        assertThat(node.top("all")).isEmpty();
-        posts.beforeTheTable.add(new View(null, "1", null, 3));
-        clock.set(Instant.parse("2026-03-12T16:00:00Z"));
-        awaitTop(node, "all", "1:1=3");
-        node.board.add(2, 1, Instant.parse("2026-03-11T14:59:59Z"));
-        node.board.add(3, 1, Instant.parse("2026-03-11T15:00:00Z"));
-        assertThat(node.top("2d")).as("days begin in Tokyo").containsExactly("1:3=1");
-    }
-
-    @Test
     void scopesRollUpAndAreFilledWhenTheColumnIsSet() {
         start(fed("7d, all")).close();
         posts.daily.add(new View("java", "1", today(), 2));
@@ -265,27 +280,28 @@ class ViewHistoryTests extends BoardTestBase {
         TestBoard node = start(fed("7d, all").scopeColumn("category").rollUp(true));
         posts.view(node, "java", 1, 5, 0);
         posts.view(node, " ", 2, 5, 0);
+        posts.view(node, "x".repeat(513), 3, 5, 0);
 
         for (String window : List.of("7d", "all")) {
             assertThat(node.top(window)).containsExactly("1:1=7", "2:2=6");
             assertThat(lines(node.board.scope("java").window(window).top(9))).containsExactly("1:1=7");
         }
-        assertThat(node.boards.offer("hot", "post", "x".repeat(513), "1", 1, clock.instant(), 0))
-                .isFalse();
     }
 
     @Test
-    void finerWindowsAndDecayTakeADaysViewsAtItsStart() {
+    void aFirstLoadGivesFinerWindowsADaysViewsAtItsStartAndNoCheckMovesLaterOnes() {
         posts.daily.add(new View(null, "1", today(), 8));
         posts.daily.add(new View(null, "2", today().minusDays(1), 8));
-
         TestBoard node = start(windows("24h, 6h, decay-6h").fedBy("post", 2, posts));
+        posts.view(node, null, 3, 7, 0);
 
-        assertThat(node.top("24h")).containsExactly("1:1=16");
-        assertThat(node.top("6h")).isEmpty();
+        node.ranks.rebuild("hot");
+
+        assertThat(node.top("24h")).containsExactly("1:1=16", "2:3=7");
+        assertThat(node.top("6h")).containsExactly("1:3=7");
         assertThat(node.board.window("decay-6h").top(9))
                 .extracting(entry -> Math.round(entry.score() * 100))
-                .containsExactly(400L, 25L);
+                .containsExactly(700L, 400L, 25L);
     }
 
     @Test
@@ -296,26 +312,36 @@ class ViewHistoryTests extends BoardTestBase {
             assertThat(log.messages()).anyMatch(line -> line.contains("Set rankcache.views.video.daily-table to"));
             assertThatIllegalArgumentException()
                     .isThrownBy(() -> node.ranks.rebuild("hot"))
-                    .withMessageContaining("Set rankcache.views.video.daily-table to");
-            assertThat(posts.reads).hasValue(0);
+                    .withMessageContaining("Set rankcache.views.video.daily-table");
         }
     }
 
     @Test
     void removingTheDailyTableKeepsThePoints() {
-        try (TestBoard node = start(fed("7d"))) {
+        posts.daily.add(new View(null, "1", today(), 3));
+        try (TestBoard node = start(mixed("7d"))) {
             posts.view(node, null, 1, 2, 0);
         }
+        posts.hasTable = false;
 
-        assertThat(start(windows("7d").fedBy("post", 1, null)).top("7d")).containsExactly("1:1=2");
+        TestBoard node = start(mixed("7d"));
+        node.ranks.rebuild("hot");
+
+        assertThat(node.top("7d")).containsExactly("1:1=5");
     }
 
     @Test
-    void schedulesAndRetentionFollowTheWindows() {
-        for (String window : List.of("24h", "15m", "decay-1d")) {
-            assertThatThrownBy(fed("7d, " + window).rebuild("1h")::build)
-                    .hasMessageContaining("distorts the window " + window);
-        }
+    void addOnABoardThatFollowsOnlyDailyTablesShowsInHealth() {
+        TestBoard node = start(fed("7d").rebuild("auto"));
+        assertThat(node.metrics().behind()).isEmpty();
+
+        node.board.add(1, 10);
+
+        assertThat(node.metrics().behind().orElseThrow()).contains("add calls keep being undone", "hot.query");
+    }
+
+    @Test
+    void retentionFollowsTheWindows() {
         assertThatThrownBy(windows("7d").scopeColumn("category")::build).hasMessageContaining("no counter feeds");
         assertThat(Stream.of("all", "day", "7d, all", "last-month", "24h", "15m", "decay-6h")
                         .map(windows -> fed(windows).build().daysOfHistory()))

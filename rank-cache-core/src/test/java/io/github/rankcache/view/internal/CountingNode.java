@@ -52,8 +52,7 @@ final class CountingNode {
                 .dataSource(pool)
                 .syncInterval(PACE)
                 .build();
-        Counters counters =
-                new Counters(node, List.of(definition), (board, counter, scope, id, points, at, waited) -> true);
+        Counters counters = new Counters(node, List.of(definition), new GivenPoints());
         node.start(List.of(counters));
 
         Deadline end = Deadline.after(Duration.ofMinutes(10));

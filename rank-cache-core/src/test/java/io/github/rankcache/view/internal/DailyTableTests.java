@@ -233,8 +233,8 @@ class DailyTableTests {
                     .as(column.get(0))
                     .containsExactly(0L, 2L, 0L);
             assertThat(node.views().daily("no such id", MARCH_1, MARCH_1)).containsExactly(entry(MARCH_1, 0L));
-            assertThat(node.counters().history("post").completeSince(StopToken.NEVER))
-                    .isEqualTo(LocalDate.MIN);
+            assertThat(node.counters().history("post").oldestDay(StopToken.NEVER))
+                    .contains(MARCH_1);
             node.node().stop();
         }
     }

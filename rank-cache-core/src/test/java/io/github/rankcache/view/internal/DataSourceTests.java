@@ -47,27 +47,6 @@ class DataSourceTests {
 
     private static final String ALL = "io.github.rankcache.testing.TestDatabase#all";
 
-    @Test
-    void shutdownWarnsOfLostPointsThoughTheDatabaseNeverAnswered() {
-        try (Site site = new Site();
-                LogCapture log = LogCapture.start()) {
-            site.settings = site.settings.toBuilder()
-                    .startupTimeout(Duration.ofMillis(200))
-                    .build();
-            WatchedDataSource down = new WatchedDataSource(site.database.dataSource());
-            down.watcher = (method, argument) -> {
-                throw new SQLException("Connection refused", "08001");
-            };
-            Running node = site.start(site.inTable().dataSource(down).board("hot", 1));
-            record(node, 1, 3);
-            node.flush();
-
-            node.node().stop();
-
-            assertThat(log.warnings()).anyMatch(line -> line.contains("points of 3 views"));
-        }
-    }
-
     @ParameterizedTest
     @MethodSource(ALL)
     void syncAfterACommitIsCommittedByAPoolWithoutAutoCommit(TestDatabase kind) {

@@ -9,7 +9,6 @@ import io.github.rankcache.testing.MovableClock;
 import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.testing.TestRedis;
 import io.github.rankcache.view.Views;
-import io.github.rankcache.view.internal.feed.PointSink;
 import io.github.rankcache.view.internal.layout.CounterKeys;
 import io.github.rankcache.view.internal.layout.Shard;
 import java.time.Duration;
@@ -21,7 +20,6 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -41,7 +39,8 @@ final class Site implements AutoCloseable {
     final TestRedis redis;
     final Database database;
     final MovableClock clock = MovableClock.at("2024-03-01T12:00:00Z");
-    final Queue<Points> points = new ConcurrentLinkedQueue<>();
+    private final GivenPoints boards = new GivenPoints();
+    final Queue<Points> points = boards.all;
     NodeSettings settings = NodeSettings.builder(TestRedis.namespace())
             .timeout(PATIENCE)
             .leaseTime(PATIENCE)
@@ -116,9 +115,7 @@ final class Site implements AutoCloseable {
     Running create(TestCounter definition, RedisConnectionFactory connections) {
         Node node = new Node(settings, connections, clock, hostTransactions);
         nodes.add(node);
-        PointSink sink =
-                (board, counter, scope, id, amount, at, waited) -> points.add(new Points(board, scope, id, amount, at));
-        return new Running(node, new Counters(node, List.of(definition.build()), sink));
+        return new Running(node, new Counters(node, List.of(definition.build()), boards));
     }
 
     /** Returns another pool of the same database, which can be configured until its first use. */

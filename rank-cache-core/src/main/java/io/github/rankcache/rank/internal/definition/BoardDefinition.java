@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One board's settings, checked.
  *
+ * @param rebuild null if it is not set, which is {@code auto} unless that would take points from an upgraded board
  * @param localTtl how long {@code top} and {@code page} may repeat an answer; null if they may not
  * @param binder turns an entry's details into an object of the caller's class
  */
@@ -32,7 +34,7 @@ public record BoardDefinition(
         @Nullable String hiddenQuery,
         @Nullable DataSource dataSource,
         @Nullable RankSource source,
-        Schedule rebuild,
+        @Nullable Schedule rebuild,
         List<ViewFeed> feeds,
         @Nullable String scopeColumn,
         @Nullable DetailsSource details,
@@ -40,6 +42,8 @@ public record BoardDefinition(
         @Nullable Duration localTtl,
         BiFunction<Map<String, Object>, Class<?>, Object> binder) {
     private static final int MAX_WINDOWS = 16;
+    private static final Pattern MAY_HAVE_TIME =
+            Pattern.compile("event_*time|:since|:until|(select|distinct|[,.])\\s*\\*", Pattern.CASE_INSENSITIVE);
 
     public BoardDefinition {
         query = query == null ? null : query.strip();
@@ -108,37 +112,24 @@ public record BoardDefinition(
         if (localTtl != null) {
             InvalidSettingException.requirePositive(property(name, "local-ttl"), localTtl);
         }
-        if (!rebuild.isNone()) {
-            checkSchedule(name, Text.quote(rebuild), windows, feeds, query != null || source != null);
+        if (rebuild != null
+                && !rebuild.isNone()
+                && !rebuild.isAuto()
+                && query == null
+                && source == null
+                && (feeds.isEmpty() || !missingDailyTables(feeds).isEmpty())) {
+            throw invalid(
+                    name,
+                    "rebuild",
+                    Text.quote(rebuild) + " has nothing to rebuild from.",
+                    "Set " + (feeds.isEmpty() ? "query or source" : missingDailyTables(feeds))
+                            + ", or remove rebuild.");
         }
     }
 
-    private static void checkSchedule(
-            String name, String schedule, List<Window> windows, List<ViewFeed> feeds, boolean hasEvents) {
-        if (feeds.isEmpty() && !hasEvents) {
-            throw invalid(
-                    name,
-                    "rebuild",
-                    schedule + " has nothing to rebuild from.",
-                    "Set query or source, or remove rebuild.");
-        }
-        if (!missingDailyTables(feeds).isEmpty()) {
-            throw invalid(
-                    name,
-                    "rebuild",
-                    schedule + " would erase the points that views add to this board.",
-                    "Set " + missingDailyTables(feeds) + ", or remove rebuild.");
-        }
-        for (Window window : feeds.isEmpty() ? List.<Window>of() : windows) {
-            if (window.needsTimeOfDay()) {
-                throw invalid(
-                        name,
-                        "rebuild",
-                        schedule + " would move each day's views to the start of that day, which distorts the window "
-                                + window.name() + ".",
-                        "Remove rebuild, or move that window to another board.");
-            }
-        }
+    /** Returns the windows of a board that lists none: {@code all} if its query plainly has no time, and else 7d. */
+    public static List<String> defaultWindows(@Nullable String query) {
+        return List.of(query == null || MAY_HAVE_TIME.matcher(query).find() ? "7d" : "all");
     }
 
     /** Reads a board's {@code windows}, each element of which may also be a comma-separated list. */
@@ -161,19 +152,29 @@ public record BoardDefinition(
         return property(name, key);
     }
 
+    /** Tells whether the board follows its sources all the time. */
+    public boolean isAuto() {
+        return rebuild == null || rebuild.isAuto();
+    }
+
+    /** Continues the sentence "Board hot ...", for one that an upgrade keeps from following. */
+    public String heldByUpgrade() {
+        return "does not follow its source, which lacks points that Redis has. To make the board equal to the source, set "
+                + property("rebuild") + " to auto or call RankService.rebuild. To keep the points, set it to none";
+    }
+
+    public boolean hasEvents() {
+        return query != null || source != null;
+    }
+
     /** Tells whether anything can refill the board, if only in part. */
     public boolean hasSource() {
-        return query != null || source != null || hasViewHistory();
+        return hasEvents() || hasViewHistory();
     }
 
     /** Tells whether views feed the board, and all of them are kept in daily tables. */
     public boolean hasViewHistory() {
         return !feeds.isEmpty() && missingDailyTables().isEmpty();
-    }
-
-    /** Tells whether a rebuild would restore all of the board's points. */
-    public boolean isRebuildable() {
-        return hasSource() && missingDailyTables().isEmpty();
     }
 
     /** Names the {@code daily-table} properties that the feeding counters lack; empty if there are none. */
@@ -183,7 +184,7 @@ public record BoardDefinition(
 
     private static String missingDailyTables(List<ViewFeed> feeds) {
         return feeds.stream()
-                .filter(feed -> feed.history() == null)
+                .filter(feed -> feed.dailyTable() == null)
                 .map(feed -> "rankcache.views." + feed.counter() + ".daily-table")
                 .collect(Collectors.joining(" and "));
     }

@@ -4,6 +4,7 @@ import io.github.rankcache.internal.settings.Names;
 import io.github.rankcache.rank.internal.upkeep.Sweeper;
 import io.github.rankcache.rank.internal.window.Bucket;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The keys of one board. All begin {@code <namespace>:rank:{<board>}:}, so they share a slot. None has a TTL, since
@@ -12,17 +13,17 @@ import java.util.List;
  * <dl>
  *   <dt>{@code layout}, hash
  *   <dd>{@code format}; {@code layout}, the {@link Layout} as JSON; {@code version}, which every script checks;
- *       {@code newest}, the latest event time written; {@code changes}, a counter; {@code wanted:<window>}, when a node
- *       last asked for that window; {@code hides}, the number of the latest hide or show; {@code hidden-read}, the read
- *       of {@code hidden-query} that is under way
+ *       {@code owner}, as in the layout; {@code disputed}, since when a node with other rules has had no answer;
+ *       {@code added}, set by the first {@code add}; {@code changes}, a counter; {@code wanted:<window>}, when a node
+ *       last asked for that window; {@code hides}, the number of the latest hide or show
  *   <dt>{@code hidden}, hash
- *   <dd>each hidden id, and whether a call, the query or both hid it
+ *   <dd>each hidden id, and why it is hidden
  *   <dt>{@code hidden-log}, sorted set
  *   <dd>each id that was ever hidden, by the number of its latest hide or show
  *   <dt>{@code writers}, hash
  *   <dd>the replay guard
- *   <dt>{@code erased}, set
- *   <dd>what was removed or cleared while a rebuild loads, and must not be loaded
+ *   <dt>{@code follow}, {@code notes} and {@code check-notes}, hashes
+ *   <dd>how far the source has been followed, and the points that a check must add to what it reads
  *   <dt>{@code <generation>:scopes}, sorted set
  *   <dd>every scope, by when it next needs sweeping
  *   <dt>{@code <generation>:s:<scope>}, hash
@@ -60,7 +61,30 @@ public final class BoardKeys {
         return prefix + "writers";
     }
 
-    public String erased() {
+    public String follow() {
+        return prefix + "follow";
+    }
+
+    public String notes() {
+        return prefix + "notes";
+    }
+
+    public String checkNotes() {
+        return prefix + "check-notes";
+    }
+
+    /** Returns what comes before the id in the field of a note. */
+    public static String notePrefix(String scope) {
+        return scope.length() + ":" + scope;
+    }
+
+    /** Returns the scope that a column's value names. */
+    public static String scopeOf(@Nullable String value) {
+        return value == null || value.isBlank() ? ROOT : value;
+    }
+
+    /** Formats 1 and 2 have this key while a rebuild runs. */
+    String erased() {
         return prefix + "erased";
     }
 
@@ -94,7 +118,7 @@ public final class BoardKeys {
                 slot(generation, window, "todo", scope));
     }
 
-    String hidden() {
+    public String hidden() {
         return prefix + "hidden";
     }
 

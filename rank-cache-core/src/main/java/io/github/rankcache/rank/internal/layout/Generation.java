@@ -1,41 +1,38 @@
 package io.github.rankcache.rank.internal.layout;
 
+import static java.util.Objects.requireNonNull;
+
+import io.github.rankcache.internal.settings.Schedule;
 import io.github.rankcache.rank.internal.definition.Score;
 import io.github.rankcache.rank.internal.window.Bucket;
 import io.github.rankcache.rank.internal.window.BucketUnit;
 import io.github.rankcache.rank.internal.window.Window;
 import java.time.ZoneId;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
- * One complete set of a board's keys, and the definition that they follow. A rebuild fills a new one.
+ * One complete set of a board's keys, and the definition that they follow.
  *
  * @param windows the name that each window has in keys. A window that is dropped and added again gets a new name, so it
  *     never finds its old keys.
- * @param cutoff the epoch second before which events come from the source; 0 if none do
- * @param queriedAt Redis's time in microseconds when the first source was queried; 0 until then
- * @param viewsQueriedAt the same for the history of each feeding counter, by the counter's name
+ * @param viewsId if the board mixes events with views, the id of a second set of keys that holds the points from views
+ *     alone, so that a check of the events can leave those as they are; otherwise empty
  */
-public record Generation(
-        String id,
-        Rules rules,
-        Map<Window, String> windows,
-        long cutoff,
-        long queriedAt,
-        Map<String, Long> viewsQueriedAt) {
+public record Generation(String id, Rules rules, Map<Window, String> windows, String viewsId, Checks checks) {
     /** How far ahead an event may be, and so how far apart nodes' clocks may be. */
-    public static final long CLOCK_TOLERANCE_SECONDS = 300;
+    public static final long CLOCK_TOLERANCE_SECONDS = Schedule.CLOCK_TOLERANCE.toSeconds();
 
-    static Generation create(Rules rules, Collection<Window> windows, long cutoff) {
-        return new Generation(randomId(), rules, Map.of(), cutoff, 0, Map.of()).with(windows);
+    static Generation create(Rules rules, Collection<Window> windows) {
+        return new Generation(randomId(), rules, Map.of(), "", Checks.NEW)
+                .withRules(rules)
+                .with(windows);
     }
 
     /** Returns a short name that never repeats, even after Redis has lost everything. */
@@ -56,13 +53,32 @@ public record Generation(
         return rules.zone();
     }
 
-    Generation withRules(Rules other) {
-        return new Generation(id, other, windows, cutoff, queriedAt, viewsQueriedAt);
+    public String idOf(Window window) {
+        return requireNonNull(windows.get(window));
     }
 
-    /** Returns an empty generation of the same definition. */
-    public Generation successor(long newCutoff) {
-        return create(rules, windows.keySet(), newCutoff);
+    /** Returns the keys that hold the points from views apart, if there are any. */
+    public Optional<Generation> views() {
+        return viewsId.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Generation(viewsId, rules, windows, viewsId, checks));
+    }
+
+    public Stream<Generation> andViews() {
+        return Stream.concat(Stream.of(this), views().stream());
+    }
+
+    boolean holdsViews() {
+        return id.equals(viewsId);
+    }
+
+    Generation withRules(Rules other) {
+        String views = !other.sources().isMixed() ? "" : viewsId.isEmpty() ? randomId() : viewsId;
+        return new Generation(id, other, windows, views, checks);
+    }
+
+    public Generation withChecks(Checks other) {
+        return new Generation(id, rules, windows, viewsId, other);
     }
 
     /** Adds the windows that it lacks, except those that its rules do not allow. */
@@ -72,22 +88,18 @@ public record Generation(
                 .filter(this::lacks)
                 .forEach(window ->
                         all.put(window, window.storedName() + "." + randomId().substring(0, 3)));
-        return new Generation(id, rules, all, cutoff, queriedAt, viewsQueriedAt);
+        return new Generation(id, rules, all, viewsId, checks);
     }
 
-    public Generation keeping(Predicate<Window> wanted) {
+    Generation keeping(Predicate<Window> wanted) {
         Map<Window, String> kept = new LinkedHashMap<>(windows);
         kept.keySet().removeIf(wanted.negate());
-        return new Generation(id, rules, kept, cutoff, queriedAt, viewsQueriedAt);
-    }
-
-    /** Notes when a counter's history, or with null the board's own source, was queried. An earlier note stays. */
-    public Generation queried(@Nullable String counter, long micros) {
-        Map<String, Long> views = new HashMap<>(viewsQueriedAt);
-        if (counter != null) {
-            views.putIfAbsent(counter, micros);
-        }
-        return new Generation(id, rules, windows, cutoff, queriedAt == 0 ? micros : queriedAt, views);
+        return new Generation(
+                id,
+                rules,
+                kept,
+                viewsId,
+                checks.withUnfilled(checks.unfilled().stream().filter(wanted).toList()));
     }
 
     /** Tells whether the stored scores stay valid under other rules, which then apply to later writes. */
@@ -111,10 +123,6 @@ public record Generation(
                 && ((score() == Score.SUM && !rules.isTimed()) || !(window instanceof Window.Decay));
     }
 
-    public boolean hasSameDefinition(Generation other) {
-        return rules.equals(other.rules) && windows.keySet().equals(other.windows.keySet());
-    }
-
     /** Returns how many buckets of a unit its windows look back over; 0 if none uses it. */
     public int reach(BucketUnit unit) {
         int reach = 0;
@@ -132,23 +140,6 @@ public record Generation(
      */
     public long keptFrom(BucketUnit unit, long now) {
         return unit.start(unit.index(now - CLOCK_TOLERANCE_SECONDS, zone()) - reach(unit), zone());
-    }
-
-    /**
-     * Returns the oldest second that a rebuild must load for the windows other than {@code all}, if there are any. It
-     * covers every kept bucket, since a window that is added later relies on them.
-     */
-    public OptionalLong oldestNeeded(long now) {
-        return windows.keySet().stream()
-                .filter(window -> !(window instanceof Window.All))
-                .mapToLong(window -> window instanceof Window.Bucketed bucketed
-                        ? keptFrom(bucketed.unit(), now)
-                        : Math.max(window.oldest(now, zone()), 0))
-                .min();
-    }
-
-    public boolean hasAllTime() {
-        return windows.containsKey(new Window.All());
     }
 
     /** Returns the first second at which a bucket is no longer kept. */

@@ -2,7 +2,6 @@ package io.github.rankcache.rank.internal.layout;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.rankcache.RankCacheException;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -12,18 +11,22 @@ import org.jspecify.annotations.Nullable;
  * A board's definition as Redis stores it. Every node obeys this one and not its own settings, so nodes with different
  * settings can run together.
  *
- * @param live the generation that is read; none until the first rebuild ends
- * @param next the generation that a rebuild fills; writes go to both
+ * @param live the generation that is read; none until the first check ends
+ * @param next the generation that a check fills, at first or after {@code score}, {@code ties} or {@code zone} changed;
+ *     writes go to both
  * @param retired generations whose keys are still to be swept
  * @param needsCleanup whether a window was dropped, and its keys are still to be swept
  * @param hiding whether ids have ever been hidden
+ * @param owner the fingerprint of the rules that were stored last. Only nodes that have them check the board.
  */
 public record Layout(
         @Nullable Generation live,
         @Nullable Generation next,
         List<String> retired,
         boolean needsCleanup,
-        Hiding hiding) {
+        Hiding hiding,
+        String owner) {
+
     /** How far a board is with hiding ids. */
     public enum Hiding {
         OFF,
@@ -39,68 +42,65 @@ public record Layout(
     }
 
     public Layout withHiding(Hiding value) {
-        return new Layout(live, next, retired, needsCleanup, value);
+        return new Layout(live, next, retired, needsCleanup, value, owner);
+    }
+
+    Layout withOwner(String value) {
+        return new Layout(live, next, retired, needsCleanup, hiding, value);
+    }
+
+    public Layout withNeedsCleanup(boolean value) {
+        return new Layout(live, next, retired, value, hiding, owner);
     }
 
     public List<Generation> generations() {
         return Stream.of(live, next).filter(Objects::nonNull).toList();
     }
 
-    /** Returns the generation with the most recent definition. */
+    /** Returns the generations, and the views that they keep apart. */
+    public List<Generation> generationsAndViews() {
+        return generations().stream().flatMap(Generation::andViews).toList();
+    }
+
+    /** Returns the generation with the most recent definition, which is the one that is checked. */
     public Generation latest() {
         return requireNonNull(next != null ? next : live);
     }
 
-    /** Returns the current state of a generation that is being built, or throws if it has been replaced. */
-    public Generation stillNext(Generation generation) {
-        if (next == null || !next.id().equals(generation.id())) {
-            throw new RankCacheException("The rebuild was superseded by another, or Redis lost it");
-        }
-        return next;
+    public Layout withLatest(Generation changed) {
+        return next == null ? withLive(changed) : withNext(changed);
     }
 
     Layout withLive(Generation changed) {
-        return new Layout(changed, next, retired, needsCleanup, hiding);
+        return with(changed, next);
     }
 
     /** Sets, replaces or abandons the generation being built. */
-    public Layout withNext(@Nullable Generation other) {
-        boolean same = next != null && other != null && next.id().equals(other.id());
-        return new Layout(live, other, same ? retired : retiring(next), needsCleanup, hiding);
-    }
-
-    /** Gives the live generation as much of the next one's definition as it can take without a rebuild. */
-    public Layout withoutWaitingForNext() {
-        if (live == null || next == null) {
-            return this;
-        }
-        Generation extended = live.with(next.windows().keySet(), next.zone());
-        return withLive(
-                extended.canFollow(next.rules())
-                        ? extended.withRules(next.rules().withZone(extended.zone()))
-                        : extended);
+    Layout withNext(@Nullable Generation other) {
+        return with(live, other);
     }
 
     public Layout switched() {
-        return new Layout(next, null, retiring(live), needsCleanup, hiding);
+        return with(latest(), null);
     }
 
-    public Layout withNeedsCleanup(boolean value) {
-        return new Layout(live, next, retired, value, hiding);
+    /** Retires the keys that neither of the generations uses. */
+    private Layout with(@Nullable Generation newLive, @Nullable Generation newNext) {
+        List<String> kept = new Layout(newLive, newNext, retired, needsCleanup, hiding, owner)
+                .ids()
+                .toList();
+        List<String> gone = Stream.concat(retired.stream(), ids().filter(id -> !kept.contains(id)))
+                .toList();
+        return new Layout(newLive, newNext, gone, needsCleanup, hiding, owner);
+    }
+
+    private Stream<String> ids() {
+        return generationsAndViews().stream().map(Generation::id);
     }
 
     public Layout swept(String generation) {
-        return new Layout(
-                live,
-                next,
-                retired.stream().filter(id -> !id.equals(generation)).toList(),
-                needsCleanup,
-                hiding);
-    }
-
-    private List<String> retiring(@Nullable Generation old) {
-        return old == null
-                ? retired
-                : Stream.concat(retired.stream(), Stream.of(old.id())).toList();
+        List<String> left =
+                retired.stream().filter(id -> !id.equals(generation)).toList();
+        return new Layout(live, next, left, needsCleanup, hiding, owner);
     }
 }

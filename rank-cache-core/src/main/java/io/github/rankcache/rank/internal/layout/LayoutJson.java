@@ -5,9 +5,9 @@ import io.github.rankcache.rank.internal.definition.Score;
 import io.github.rankcache.rank.internal.definition.Ties;
 import io.github.rankcache.rank.internal.window.Window;
 import java.time.ZoneId;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -20,6 +20,7 @@ final class LayoutJson {
         ObjectNode json = Json.MAPPER
                 .createObjectNode()
                 .put("untidy", layout.needsCleanup())
+                .put("owner", layout.owner())
                 .put("hiding", layout.hiding().name());
         layout.retired().forEach(json.putArray("retired")::add);
         write(json, "live", layout.live());
@@ -32,6 +33,7 @@ final class LayoutJson {
             return;
         }
         Rules rules = generation.rules();
+        Checks checks = generation.checks();
         ObjectNode json = parent.putObject(field)
                 .put("id", generation.id())
                 .put("score", rules.score().name())
@@ -39,12 +41,19 @@ final class LayoutJson {
                 .put("zone", rules.zone().getId())
                 .put("rollUp", rules.rollUp())
                 .put("scopeColumn", rules.scopeColumn())
-                .put("viewHistory", rules.viewHistory())
-                .put("cutoff", generation.cutoff())
-                .put("queriedAt", generation.queriedAt());
+                .put("sources", rules.sources().fingerprint())
+                .put("events", rules.sources().events())
+                .put("views", rules.sources().views())
+                .put("dailyTables", rules.sources().dailyTables())
+                .put("viewsId", generation.viewsId())
+                .put("due", checks.due())
+                .put("cutoff", checks.checkedAt())
+                .put("split", checks.split().name())
+                .put("historyFrom", checks.historyFrom())
+                .put("upgrade", checks.upgrade().name());
         ObjectNode windows = json.putObject("windows");
         generation.windows().forEach((window, id) -> windows.put(window.storedName(), id));
-        generation.viewsQueriedAt().forEach(json.putObject("viewsQueriedAt")::put);
+        checks.unfilled().stream().map(Window::storedName).forEach(json.putArray("unfilled")::add);
     }
 
     static Layout read(String text) {
@@ -54,7 +63,8 @@ final class LayoutJson {
                 readGeneration(json.get("next")),
                 json.required("retired").valueStream().map(JsonNode::asString).toList(),
                 json.required("untidy").asBoolean(),
-                Layout.Hiding.valueOf(json.path("hiding").asString("OFF")));
+                Layout.Hiding.valueOf(json.path("hiding").asString("OFF")),
+                json.path("owner").asString(""));
     }
 
     private static @Nullable Generation readGeneration(@Nullable JsonNode json) {
@@ -67,17 +77,29 @@ final class LayoutJson {
                 ZoneId.of(json.required("zone").asString()),
                 json.required("rollUp").asBoolean(),
                 json.path("scopeColumn").asString(""),
-                json.path("viewHistory").asBoolean(false));
+                new Rules.Sources(
+                        json.path("sources").asString(Rules.Sources.UNKNOWN),
+                        json.path("events").asBoolean(json.required("cutoff").asLong() > 0),
+                        json.path("views").asBoolean(true),
+                        json.path("dailyTables")
+                                .asString(json.path("viewHistory").asBoolean(false) ? Rules.Sources.UNKNOWN : "")));
         Map<Window, String> windows = new LinkedHashMap<>();
         json.required("windows").forEachEntry((name, id) -> windows.put(Window.fromStoredName(name), id.asString()));
-        Map<String, Long> viewsQueriedAt = new HashMap<>();
-        json.path("viewsQueriedAt").forEachEntry((counter, micros) -> viewsQueriedAt.put(counter, micros.asLong()));
+        Checks checks = new Checks(
+                json.path("due").asBoolean(false),
+                json.required("cutoff").asLong(),
+                json.path("unfilled")
+                        .valueStream()
+                        .map(name -> Window.fromStoredName(name.asString()))
+                        .collect(Collectors.toSet()),
+                Checks.Split.valueOf(json.path("split").asString("DONE")),
+                json.path("historyFrom").asLong(Checks.UNKNOWN),
+                Checks.Upgrade.valueOf(json.path("upgrade").asString("PENDING")));
         return new Generation(
                 json.required("id").asString(),
                 rules,
                 windows,
-                json.required("cutoff").asLong(),
-                json.required("queriedAt").asLong(),
-                viewsQueriedAt);
+                json.path("viewsId").asString(""),
+                checks);
     }
 }

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -46,12 +47,15 @@ public final class LayoutStore {
     private final Clock clock;
     private final BoardKeys keys;
     private final LayoutPlanner planner;
+    private final Duration leaseTime;
     private final SharedReads<Boolean, LayoutSnapshot> refreshes;
     private volatile @Nullable LayoutSnapshot current;
     private volatile boolean ownRulesStored;
     private volatile boolean started;
+    private volatile boolean refused;
 
-    public LayoutStore(Redis redis, Clock clock, BoardKeys keys, LayoutPlanner planner) {
+    public LayoutStore(Redis redis, Clock clock, BoardKeys keys, LayoutPlanner planner, Duration leaseTime) {
+        this.leaseTime = leaseTime;
         this.redis = redis;
         this.clock = clock;
         this.keys = keys;
@@ -73,6 +77,12 @@ public final class LayoutStore {
     @Nullable
     public LayoutSnapshot lastSeen() {
         return current;
+    }
+
+    /** Tests the last known layout, without I/O. */
+    public boolean lastSeenIs(Predicate<Layout> test) {
+        LayoutSnapshot known = current;
+        return known != null && test.test(known.layout());
     }
 
     public CompletableFuture<LayoutSnapshot> get() {
@@ -131,18 +141,25 @@ public final class LayoutStore {
                 && planner.definition().hiddenQuery() != null;
     }
 
-    /**
-     * Returns a cutoff for a new generation: after every event written so far, since those before it are the ones that
-     * get queried.
-     */
-    public long cutoff(long newest) {
-        long now = clock.instant().getEpochSecond();
-        // Anything later came from a broken clock, and would put off every scheduled rebuild.
-        return Math.min(Math.max(now, newest), now + Generation.CLOCK_TOLERANCE_SECONDS) + 1;
+    /** Tells whether the layout has this node's rules. In a rolling deploy it may have those of other nodes. */
+    public boolean isOwn(Layout layout) {
+        return layout.owner().equals(planner.fingerprint());
     }
 
-    public boolean isAsDefined(Layout layout) {
-        return planner.isAsDefined(layout);
+    /** Tells whether this node should ask again soon, to store its own rules once no node has the stored ones. */
+    public boolean isDisputing() {
+        return !refused && lastSeenIs(layout -> !isOwn(layout));
+    }
+
+    /** Returns the present state of a generation that is being checked, or throws if its definition has changed. */
+    public Generation stillChecked(LayoutSnapshot snapshot, Generation checked) {
+        Generation latest = snapshot.layout().latest();
+        if (!latest.id().equals(checked.id())
+                || !latest.rules().equals(checked.rules())
+                || !latest.windows().entrySet().containsAll(checked.windows().entrySet())) {
+            throw new SupersededException();
+        }
+        return latest;
     }
 
     /** Notes that start-up is over, so a definition that the stored scores cannot follow is logged and not thrown. */
@@ -154,14 +171,14 @@ public final class LayoutStore {
         checkConflicts(conflicts);
         Command fetch = FETCH.command()
                 .key(keys.layout())
+                .arg(planner.fingerprint())
                 .args(planner.definition().windows().stream()
                         .map(Window::storedName)
                         .toList());
-        long nanoTime = System.nanoTime();
         return redis.submit(fetch).thenCompose(reply -> {
             Map<String, String> fields = reply.pairsFrom(1);
-            LayoutSnapshot stored = parse(fields, reply.whole(0), nanoTime);
-            Layout wanted = stored == null ? planner.initial(cutoff(0)) : reconcile(stored, fields);
+            LayoutSnapshot stored = parse(fields);
+            Layout wanted = stored == null ? planner.initial() : reconcile(stored.layout(), fields, reply.whole(0));
             if (stored != null && FORMAT.equals(fields.get("format")) && wanted.equals(stored.layout())) {
                 ownRulesStored = true;
                 current = stored;
@@ -174,7 +191,7 @@ public final class LayoutStore {
         });
     }
 
-    private @Nullable LayoutSnapshot parse(Map<String, String> fields, long redisMicros, long nanoTime) {
+    private @Nullable LayoutSnapshot parse(Map<String, String> fields) {
         String json = fields.get("layout");
         if (json == null) {
             return null;
@@ -184,41 +201,38 @@ public final class LayoutStore {
             throw new RankCacheException("Board " + planner.definition().name() + " is stored in format "
                     + Text.quote(format) + ", which needs a later release of rank-cache");
         }
-        return new LayoutSnapshot(
-                requireNonNull(fields.get("version")),
-                LayoutJson.read(json),
-                Long.parseLong(fields.getOrDefault("newest", "0")),
-                redisMicros,
-                nanoTime);
+        return new LayoutSnapshot(requireNonNull(fields.get("version")), LayoutJson.read(json));
     }
 
-    private Layout reconcile(LayoutSnapshot stored, Map<String, String> fields) {
-        long cutoff = cutoff(stored.newest());
-        Layout layout = stored.layout();
-        if (!ownRulesStored) {
+    /**
+     * A node stores its own rules when it starts, and when no node has answered its dispute for a lease time. Nodes
+     * with different settings so take no turns, and end up on the settings of those that remain.
+     */
+    private Layout reconcile(Layout stored, Map<String, String> fields, long redisMicros) {
+        String disputed = fields.get("disputed");
+        boolean unanswered =
+                disputed != null && Math.abs(redisMicros - Long.parseLong(disputed)) / 1000 > leaseTime.toMillis();
+        Layout layout = stored;
+        if ((!ownRulesStored || unanswered) && !refused) {
             try {
-                layout = planner.withOwnRules(layout, cutoff);
+                layout = planner.withOwnRules(
+                        layout, fields.containsKey("added"), clock.instant().getEpochSecond());
             } catch (InvalidSettingException e) {
                 if (!started) {
                     throw e;
                 }
-                ownRulesStored = true;
+                refused = true;
                 log.error("Following the definition that Redis holds instead. " + e.getMessage());
             }
         }
-        long wantedSince = stored.redisMicros() / 1_000_000 - UNWANTED_WINDOW_KEPT.toSeconds();
-        return planner.dropWindows(planner.addWindows(planner.addHiding(layout), cutoff), window -> {
+        long wantedSince = redisMicros / 1_000_000 - UNWANTED_WINDOW_KEPT.toSeconds();
+        return planner.dropWindows(planner.addWindows(planner.addHiding(layout)), window -> {
             String wanted = fields.get("wanted:" + window.storedName());
             return wanted != null && Long.parseLong(wanted) < wantedSince;
         });
     }
 
     private Command store(@Nullable LayoutSnapshot stored, Layout layout) {
-        Generation next = layout.next();
-        boolean begins = next != null
-                && (stored == null
-                        || stored.layout().generations().stream()
-                                .noneMatch(known -> known.id().equals(next.id())));
         Map<String, ?> arguments = Map.of(
                 "expectedVersion",
                 stored == null ? "" : stored.version(),
@@ -228,13 +242,14 @@ public final class LayoutStore {
                 FORMAT,
                 "layout",
                 LayoutJson.write(layout),
-                "cutoff",
-                next != null && begins ? next.cutoff() : 0,
-                "newestSeen",
-                stored == null ? 0 : stored.newest(),
-                "sameRebuild",
-                next != null && !begins);
-        return STORE.command().key(keys.layout()).key(keys.erased()).arg(Json.MAPPER.writeValueAsString(arguments));
+                "owner",
+                layout.owner(),
+                "sameGeneration",
+                stored != null
+                        && stored.layout().latest().id().equals(layout.latest().id()));
+        return STORE.command()
+                .keys(List.of(keys.layout(), keys.follow(), keys.notes(), keys.checkNotes(), keys.erased()))
+                .arg(Json.MAPPER.writeValueAsString(arguments));
     }
 
     private void checkConflicts(int conflicts) {

@@ -40,9 +40,6 @@ public final class WindowReader {
     private static final Result BEHIND = new Result(-1, 0, List.of());
     private static final Result HIDES_LEFT = new Result(-2, 0, List.of());
 
-    /** With {@code ties: first}, a member is a time of this many digits, followed by the id. */
-    private static final int TIME_DIGITS = 13;
-
     private final String board;
     private final Redis redis;
     private final Clock clock;
@@ -139,8 +136,10 @@ public final class WindowReader {
     /** Names what has to happen before a window can be read, if anything. */
     private @Nullable String waitsFor(Layout layout, Window window) {
         Generation live = layout.live();
-        if (live == null || !live.windows().containsKey(window)) {
-            return "a rebuild";
+        if (live == null
+                || !live.windows().containsKey(window)
+                || live.checks().unfilled().contains(window)) {
+            return "its source to be read";
         }
         return layouts.awaitsHiddenQuery(layout) ? "its hidden-query" : null;
     }
@@ -171,7 +170,7 @@ public final class WindowReader {
             double value = reply.number(i + 1);
             rank = shared && value == previous ? rank : offset + entries.size() + 1;
             previous = value;
-            String id = shared ? reply.text(i) : reply.text(i).substring(TIME_DIGITS);
+            String id = rules.idOf(reply.text(i));
             entries.add(new RankEntry(rank, id, score.flip(value) * fade, Map.of()));
         }
         return new Result(reply.whole(2), offset, entries);

@@ -12,18 +12,25 @@ import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Reads events from the application's {@link RankSource}, in one read-only transaction. */
+/** Reads events from the application's {@link RankSource}, from the primary, in one transaction that is rolled back. */
 public record BeanSource(RankSource bean, HostCalls host, Supplier<ConnectionLimit> limit) implements EventSource {
     @Override
-    public void read(StopToken stop, Instant since, Instant until, Receiver receiver) {
+    public Timing timing(StopToken stop) {
+        return Timing.EXACT;
+    }
+
+    @Override
+    public void read(StopToken stop, Request request, Receiver receiver) {
+        Instant since = Instant.ofEpochSecond(request.period().from());
+        Instant until = Instant.ofEpochSecond(request.period().to());
         try {
             limit.get()
                     .forStream(
                             stop,
-                            () -> host.read(() -> {
+                            () -> host.readCurrent(() -> {
                                 receiver.queryStarts();
                                 try (Stream<RankEvent> events = bean.events(since, until)) {
-                                    events.sequential().forEach(receiver::event);
+                                    events.sequential().forEach(event -> receiver.event(event, 1));
                                 }
                                 return true;
                             }));

@@ -1,6 +1,5 @@
 package io.github.rankcache.rank.internal.source;
 
-import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.sql.Database;
@@ -12,8 +11,6 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Set;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 
@@ -23,14 +20,13 @@ import org.springframework.dao.InvalidDataAccessApiUsageException;
  * @param fix says which columns the query must select
  */
 record BoardQuery(Database database, String sql, String property, String fix) {
-    private static final Log log = LogFactory.getLog(BoardQuery.class);
-    private static final int FETCH_SIZE = 500;
+    private static final int FETCH_SIZE = 2000;
 
     /** How PostgreSQL and H2 refuse to compare a number with a time stamp. */
     private static final Set<String> NOT_COMPARABLE = Set.of("42883", "22P02", "90110", "22018");
 
-    interface RowsReader {
-        void read(ResultSet rows) throws SQLException;
+    interface RowsReader<T> {
+        T read(ResultSet rows) throws SQLException;
     }
 
     /** A column of ids or scopes. A blank value is read as null. */
@@ -42,28 +38,24 @@ record BoardQuery(Database database, String sql, String property, String fix) {
         }
     }
 
-    void read(StopToken stop, Runnable queryStarts, Map<String, ?> parameters, RowsReader reader) {
-        run(stop, queryStarts, parameters, 0, reader);
+    /** Reads at most one row. */
+    <T> T check(StopToken stop, Map<String, ?> parameters, RowsReader<T> reader) {
+        return read(stop, sql, parameters, 1, () -> {}, reader);
     }
 
-    /** Reads at most one row. A database that cannot be reached is left for the real read to report. */
-    void check(StopToken stop, Map<String, ?> parameters, RowsReader reader) {
+    /** Runs the query, or a statement that wraps it. A {@code maxRows} of 0 reads all rows. */
+    <T> T read(
+            StopToken stop,
+            String statement,
+            Map<String, ?> parameters,
+            int maxRows,
+            Runnable queryStarts,
+            RowsReader<T> reader) {
         try {
-            run(stop, () -> {}, parameters, 1, reader);
-        } catch (RankCacheException e) {
-            log.debug("Could not check " + property, e);
-        }
-    }
-
-    private void run(StopToken stop, Runnable queryStarts, Map<String, ?> parameters, int maxRows, RowsReader reader) {
-        try {
-            database.stream(stop, connection -> {
+            return database.stream(stop, connection -> {
                 queryStarts.run();
                 try {
-                    return connection.query(sql, parameters, maxRows, FETCH_SIZE, rows -> {
-                        reader.read(rows);
-                        return true;
-                    });
+                    return connection.query(statement, parameters, maxRows, FETCH_SIZE, reader::read);
                 } catch (SQLException e) {
                     String state = String.valueOf(e.getSQLState());
                     // Class 42 is the standard's "syntax error or access rule violation".

@@ -1,26 +1,41 @@
 package io.github.rankcache.rank.internal.source;
 
 import io.github.rankcache.internal.concurrent.StopToken;
-import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.rank.RankEvent;
-import java.time.Instant;
+import io.github.rankcache.rank.internal.window.Span;
 import org.jspecify.annotations.Nullable;
 
-/** Where a rebuild gets a board's past events. */
+/** Where a board's events come from. */
 public interface EventSource {
-    /** Takes what a source reads. */
-    interface Receiver {
-        /**
-         * Called once the source has its connection, right before it queries. Writes made later are not in its result.
-         */
-        void queryStarts();
 
-        /** Takes an event, or null for a row that cannot be used. */
-        void event(@Nullable RankEvent event);
+    /** What a source says of when its events happened. */
+    enum Timing {
+        EXACT,
+        DAY,
+        /** Its rows are each id's current points. They count as events of 1970. */
+        NONE
     }
 
-    void read(StopToken stop, Instant since, Instant until, Receiver receiver);
+    /**
+     * What is wanted from a source. It may give events from outside the period too.
+     *
+     * @param totals whether each id's sum will do, dated at the start of the period
+     * @param maxRows 0, or the number of rows after which the caller gives up
+     */
+    record Request(Span period, boolean totals, int maxRows) {}
+
+    /** Takes what a source reads. */
+    interface Receiver {
+
+        /** Called once the source has its connection, right before it queries. */
+        default void queryStarts() {}
+
+        /** Takes an event that stands for so many rows, or null for rows that cannot be used. */
+        void event(@Nullable RankEvent event, long rows);
+    }
 
     /** Throws an {@link InvalidSettingException} if the source can be seen to be wrong without reading it. */
-    default void check(StopToken stop) {}
+    Timing timing(StopToken stop);
+
+    void read(StopToken stop, Request request, Receiver receiver);
 }

@@ -2,6 +2,7 @@ package io.github.rankcache.rank.internal.source;
 
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.settings.InvalidSettingException;
+import io.github.rankcache.internal.sql.ConnectionLimit;
 import io.github.rankcache.internal.sql.Database;
 import io.github.rankcache.internal.support.Ids;
 import java.sql.ResultSet;
@@ -19,8 +20,8 @@ public final class HiddenQuery {
     }
 
     /** Hands over the ids as they are read, without those that no board can hold. */
-    public void read(StopToken stop, Runnable queryStarts, Consumer<String> ids) {
-        query.read(stop, queryStarts, Map.of(), rows -> readRows(stop, rows, ids));
+    public void read(StopToken stop, Consumer<String> ids) {
+        query.read(stop, query.sql(), Map.of(), 0, () -> {}, rows -> readRows(stop, rows, ids));
     }
 
     /** Throws an {@link InvalidSettingException} if the database refuses the query, or it has no column id. */
@@ -28,7 +29,7 @@ public final class HiddenQuery {
         query.check(stop, Map.of(), rows -> readRows(stop, rows, id -> {}));
     }
 
-    private void readRows(StopToken stop, ResultSet rows, Consumer<String> ids) throws SQLException {
+    private boolean readRows(StopToken stop, ResultSet rows, Consumer<String> ids) throws SQLException {
         ResultSetMetaData meta = rows.getMetaData();
         BoardQuery.TextColumn column = query.text(meta, query.required(meta, "id"));
         while (rows.next()) {
@@ -38,5 +39,10 @@ public final class HiddenQuery {
                 ids.accept(id);
             }
         }
+        return true;
+    }
+
+    public ConnectionLimit pool() {
+        return query.database().limit();
     }
 }

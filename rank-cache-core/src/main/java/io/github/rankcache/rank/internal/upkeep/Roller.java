@@ -77,7 +77,7 @@ public record Roller(Redis redis, LayoutStore layouts, BoardKeys keys, Activity 
     /** Returns the call that builds the span due next, or null if none is. */
     private @Nullable Command plan(
             LayoutSnapshot snapshot, String generationId, String scope, Window window, long now, @Nullable Span ahead) {
-        Generation generation = snapshot.layout().generations().stream()
+        Generation generation = snapshot.layout().generationsAndViews().stream()
                 .filter(known -> known.id().equals(generationId))
                 .findFirst()
                 .orElse(null);

@@ -38,30 +38,36 @@ public record Sweeper(Redis redis, LayoutStore layouts, BoardKeys keys, Roller r
 
     /** Returns the epoch second from which there is something to sweep. */
     long dueAt(Layout layout) {
-        Generation live = layout.live();
         if (layout.needsCleanup() || !layout.retired().isEmpty()) {
             return 0;
         }
-        Reply first = live == null ? null : listDue(live.id(), "(" + NEVER, 1);
-        return first == null || first.size() == 0 ? Long.MAX_VALUE : (long) first.number(1);
+        return liveKeys(layout).stream()
+                .map(live -> listDue(live.id(), "(" + NEVER, 1))
+                .mapToLong(first -> first.size() == 0 ? Long.MAX_VALUE : (long) first.number(1))
+                .min()
+                .orElse(Long.MAX_VALUE);
+    }
+
+    private static List<Generation> liveKeys(Layout layout) {
+        return Stream.ofNullable(layout.live()).flatMap(Generation::andViews).toList();
     }
 
     /** Sweeps a few scopes. */
     void sweepSome(StopToken stop, LayoutSnapshot snapshot, long now) {
         Layout layout = snapshot.layout();
-        Generation live = layout.live();
         if (!layout.retired().isEmpty()) {
             String retired = layout.retired().get(0);
             if (!sweep(stop, snapshot, retired, null, due(retired, NEVER), now)) {
                 layouts.update(stored -> stored.layout().swept(retired));
             }
-        } else if (live != null && layout.needsCleanup()) {
-            markAllDue(stop, live);
+        } else if (layout.needsCleanup()) {
+            liveKeys(layout).forEach(live -> markAllDue(stop, live));
             layouts.update(stored -> stored.version().equals(snapshot.version())
                     ? stored.layout().withNeedsCleanup(false)
                     : stored.layout());
-        } else if (live != null) {
-            sweep(stop, snapshot, live.id(), live, due(live.id(), Long.toString(now)), now);
+        } else {
+            liveKeys(layout)
+                    .forEach(live -> sweep(stop, snapshot, live.id(), live, due(live.id(), Long.toString(now)), now));
         }
     }
 

@@ -71,9 +71,9 @@ public final class Upkeep {
 
     /** Starts the job. The result is that of its first run, which also stores the board's layout. */
     public CompletableFuture<Void> start(StateWatcher watcher) {
-        watcher.watch(roller.keys().layout(), List.of("version", "changes"), job::wake);
+        watcher.watch(roller.keys().layout(), List.of("version", "changes", "disputed"), job::wake);
         watcher.everySecond(() -> {
-            if (now() >= dueAt) {
+            if (now() >= dueAt || layouts.isDisputing()) {
                 job.wake();
             }
         });

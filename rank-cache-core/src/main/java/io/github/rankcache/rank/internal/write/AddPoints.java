@@ -1,59 +1,122 @@
 package io.github.rankcache.rank.internal.write;
 
-import io.github.rankcache.internal.redis.Command;
+import io.github.rankcache.internal.feed.PointSink;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
+import io.github.rankcache.internal.support.Ids;
 import io.github.rankcache.internal.write.Batch;
 import io.github.rankcache.rank.internal.definition.Score;
 import io.github.rankcache.rank.internal.layout.BoardKeys;
 import io.github.rankcache.rank.internal.layout.Generation;
+import io.github.rankcache.rank.internal.layout.GenerationCall;
+import io.github.rankcache.rank.internal.layout.Layout;
 import io.github.rankcache.rank.internal.layout.LayoutSnapshot;
 import io.github.rankcache.rank.internal.layout.LayoutStore;
-import io.github.rankcache.rank.internal.layout.ScopeState;
+import io.github.rankcache.rank.internal.layout.Rules;
 import io.github.rankcache.rank.internal.layout.ScriptCall;
 import io.github.rankcache.rank.internal.window.Bucket;
-import io.github.rankcache.rank.internal.window.Span;
-import io.github.rankcache.rank.internal.window.Window;
 import java.time.Clock;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Sends a batch of points to {@code add-points.lua}. */
+/** Sends points to {@code add-points.lua}. */
 public record AddPoints(Redis redis, Clock clock, LayoutStore layouts, BoardKeys keys) {
 
     private static final Script SCRIPT = Script.load(AddPoints.class, "add-points.lua");
 
-    /** Writes callers' points to every generation, except where a generation's source includes them. */
-    CompletableFuture<Reply> write(Batch<Points> batch, MergePeriods periods) {
+    /**
+     * What a source says of an id's points within one second.
+     *
+     * @param noted what Redis had noted for that second before the source was asked
+     */
+    public record Revision(
+            String scope,
+            String id,
+            long second,
+            @Nullable StoredValue noted,
+            @Nullable StoredValue wanted) {}
+
+    /** Writes callers' points to every generation. */
+    CompletableFuture<Reply> write(Batch<Points> batch) {
+        return write(
+                batch.entries(), Layout::generations, Map.of("writer", batch.writer(), "sequence", batch.sequence()));
+    }
+
+    /** Writes points from views, also to where they are kept apart. A scope that no board can have gets none. */
+    public CompletableFuture<Reply> write(PointSink.Handover views) {
+        List<Points> entries = new ArrayList<>();
+        for (PointSink.Earned earned : views.points()) {
+            String scope = BoardKeys.scopeOf(earned.scope());
+            if (scope.length() <= Ids.MAX_LENGTH) {
+                entries.add(new Points(scope, earned.id(), earned.millis(), earned.points()));
+            }
+        }
+        String writer = views.origin() + "/" + views.part();
+        return write(
+                entries,
+                Layout::generationsAndViews,
+                Map.of("writer", writer, "sequence", views.sequence(), "origin", views.origin()));
+    }
+
+    private CompletableFuture<Reply> write(
+            List<Points> entries, Function<Layout, List<Generation>> targets, Map<String, ?> sender) {
         return layouts.run(snapshot -> {
-            long sent = System.nanoTime();
-            return redis.submit(command(snapshot, snapshot.layout().generations(), batch, false))
-                    .thenApply(reply -> {
-                        if (!LayoutStore.isStale(reply)) {
-                            periods.confirm(snapshot, sent);
-                        }
-                        return reply;
-                    });
+            long now = clock.instant().getEpochSecond();
+            ScriptCall call = call(snapshot);
+            List<Map<String, ?>> generations = new ArrayList<>();
+            for (Generation generation : targets.apply(snapshot.layout())) {
+                boolean timed = generation.rules().isTimed();
+                Map<String, Object> described = describe(
+                        call,
+                        generation,
+                        now,
+                        group(generation, new KeptBuckets(generation, now), entries),
+                        value -> List.of(value.text(timed)));
+                Rules.Sources sources = generation.rules().sources();
+                boolean checked =
+                        sender.containsKey("origin") ? !sources.dailyTables().isEmpty() : sources.events();
+                described.put(
+                        "isNoted",
+                        checked && generation.equals(snapshot.layout().latest()));
+                generations.add(described);
+            }
+            Map<String, Object> arguments = new HashMap<>(sender);
+            arguments.put("now", now);
+            arguments.put("generations", generations);
+            return redis.submit(call.with(arguments));
         });
     }
 
-    /** Writes a source's points to the generation that is being built; to its {@code all} window only if so asked. */
-    public CompletableFuture<Reply> load(Generation next, Batch<Points> batch, boolean toAllTime) {
+    /** Makes the notes of a generation say what its source does, and applies the differences. */
+    public CompletableFuture<Reply> revise(Generation followed, List<Revision> revisions) {
+        Map<String, Map<Long, Map<String, Revision>>> scopes = new HashMap<>();
+        for (Revision revision : revisions) {
+            scopes.computeIfAbsent(revision.scope(), unused -> new HashMap<>())
+                    .computeIfAbsent(revision.second(), unused -> new HashMap<>())
+                    .put(revision.id(), revision);
+        }
+        boolean timed = followed.rules().isTimed();
+        Function<@Nullable StoredValue, String> text = value -> value == null ? "" : value.text(timed);
         return layouts.run(snapshot -> {
-            Generation target =
-                    snapshot.layout().stillNext(next).keeping(window -> toAllTime || !(window instanceof Window.All));
-            return redis.submit(command(snapshot, List.of(target), batch, true));
+            ScriptCall call = call(snapshot);
+            Map<String, ?> generation = describe(
+                    call,
+                    layouts.stillChecked(snapshot, followed),
+                    clock.instant().getEpochSecond(),
+                    scopes,
+                    revision -> List.of(text.apply(revision.noted()), text.apply(revision.wanted())));
+            return redis.submit(call.with(Map.of("revises", true, "generations", List.of(generation))));
         });
     }
 
-    /** Returns the limit for one batch to these generations. */
-    public Predicate<BoardWrite> newBudget(List<Generation> generations) {
+    /** Returns the limit for one script that writes to these generations. */
+    public WriteBudget newBudget(List<Generation> generations) {
         LayoutSnapshot known = layouts.lastSeen();
         return new WriteBudget(
                 generations,
@@ -61,95 +124,34 @@ public record AddPoints(Redis redis, Clock clock, LayoutStore layouts, BoardKeys
                 clock.instant().getEpochSecond());
     }
 
-    private Command command(
-            LayoutSnapshot snapshot, List<Generation> generations, Batch<Points> batch, boolean fromSource) {
-        long now = clock.instant().getEpochSecond();
-        long newest = 0;
-        for (Points points : batch.entries()) {
-            newest = Math.max(newest, points.second);
-        }
-        ScriptCall call = layouts.call(SCRIPT, snapshot, keys.writers(), keys.erased());
-        List<Map<String, ?>> described = new ArrayList<>();
-        for (Generation generation : generations) {
-            List<Points> taken = batch.entries().stream()
-                    .filter(points -> fromSource || !points.isInSource(snapshot, generation))
-                    .toList();
-            described.add(describe(call, generation, taken, now));
-        }
-        return call.with(Map.of(
-                "writer", batch.writer(),
-                "sequence", batch.sequence(),
-                "newest", newest,
-                "fromSource", fromSource,
-                "generations", described));
+    private ScriptCall call(LayoutSnapshot snapshot) {
+        return layouts.call(SCRIPT, snapshot, keys.writers(), keys.follow(), keys.notes(), keys.checkNotes());
     }
 
-    private Map<String, ?> describe(ScriptCall call, Generation generation, List<Points> entries, long now) {
+    /** Adds values by scope, time group and id to a call. Each id is followed in the flat list by its {@code texts}. */
+    private <V> Map<String, Object> describe(
+            ScriptCall call,
+            Generation generation,
+            long now,
+            Map<String, Map<Long, Map<String, V>>> scopes,
+            Function<V, List<String>> texts) {
         KeptBuckets kept = new KeptBuckets(generation, now);
-        List<Map<String, ?>> windows = new ArrayList<>();
-        generation.windows().forEach((window, id) -> {
-            Span span = window.span(now, generation.zone());
-            windows.add(Map.of(
-                    "id", id,
-                    "kind", window.kind(),
-                    "head", new ScopeState.Slot("a", span, false).head(),
-                    "from", span.from(),
-                    "overdue", window.overdueScore(span),
-                    "keptFrom", window instanceof Window.Bucketed bucketed ? kept.keptFrom(bucketed.unit()) : 0,
-                    "halfLife", window instanceof Window.Decay decay ? decay.halfLife() : 0));
+        GenerationCall described = new GenerationCall(call, keys, generation, now);
+        scopes.forEach((scope, bySecond) -> {
+            List<Bucket> buckets = new ArrayList<>();
+            List<Map<String, ?>> groups = new ArrayList<>();
+            bySecond.forEach((second, values) -> {
+                List<String> flat = new ArrayList<>(2 * values.size());
+                values.forEach((id, value) -> {
+                    flat.add(id);
+                    flat.addAll(texts.apply(value));
+                });
+                buckets.addAll(kept.buckets(second));
+                groups.add(Map.of("second", second, "first", call.append(flat), "count", values.size()));
+            });
+            described.addScope(scope, buckets).put("groups", groups);
         });
-        Map<String, Map<String, Long>> buckets = new HashMap<>();
-        List<Map<String, ?>> scopes = new ArrayList<>();
-        group(generation, kept, entries).forEach((scope, groups) -> {
-            List<Integer> windowKeys = new ArrayList<>();
-            generation
-                    .windows()
-                    .values()
-                    .forEach(id -> windowKeys.add(call.keys(keys.window(generation.id(), id, scope))));
-            Map<String, Integer> bucketKeys = new HashMap<>();
-            for (long second : groups.keySet()) {
-                for (Bucket bucket : kept.buckets(second)) {
-                    bucketKeys.computeIfAbsent(
-                            bucket.name(), name -> call.key(keys.bucket(generation.id(), bucket, scope)));
-                    buckets.computeIfAbsent(bucket.name(), name -> describe(generation, bucket));
-                }
-            }
-            scopes.add(Map.of(
-                    "name", scope,
-                    "stateKey", call.key(keys.state(generation.id(), scope)),
-                    "windowKeys", windowKeys,
-                    "bucketKeys", bucketKeys,
-                    "groups", append(call, groups, generation.rules().isTimed())));
-        });
-        return Map.of(
-                "mode",
-                generation.score().mode(),
-                "ties",
-                generation.rules().ties().text(),
-                "scopesKey",
-                call.key(keys.scopes(generation.id())),
-                "windows",
-                windows,
-                "buckets",
-                buckets,
-                "scopes",
-                scopes);
-    }
-
-    private static Map<String, Long> describe(Generation generation, Bucket bucket) {
-        Span span = bucket.span(generation.zone());
-        return Map.of("from", span.from(), "to", span.to(), "expiry", generation.expiry(bucket));
-    }
-
-    /** Adds the ids and values to the call's flat list, and returns where each group is in it. */
-    private static List<?> append(ScriptCall call, Map<Long, Map<String, StoredValue>> groups, boolean timed) {
-        List<Map<String, ?>> described = new ArrayList<>();
-        groups.forEach((second, values) -> {
-            List<String> pairs = new ArrayList<>(2 * values.size());
-            values.forEach((id, value) -> Collections.addAll(pairs, id, value.text(timed)));
-            described.add(Map.of("second", second, "first", call.append(pairs), "count", values.size()));
-        });
-        return described;
+        return described.arguments();
     }
 
     /** Returns stored values by scope, time group and id. */

@@ -3,7 +3,6 @@ package io.github.rankcache.rank.internal.write;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.write.Batch;
-import io.github.rankcache.internal.write.Priority;
 import io.github.rankcache.internal.write.Sink;
 import io.github.rankcache.rank.internal.layout.BoardKeys;
 import io.github.rankcache.rank.internal.layout.Generation;
@@ -30,10 +29,8 @@ public final class BoardSink implements Sink<BoardWrite> {
     private final AddPoints addPoints;
     private final ErasePoints erasePoints;
     private final HideIds hideIds;
-    private final MergePeriods periods;
 
-    public BoardSink(Redis redis, Clock clock, LayoutStore layouts, BoardKeys keys, MergePeriods periods) {
-        this.periods = periods;
+    public BoardSink(Redis redis, Clock clock, LayoutStore layouts, BoardKeys keys) {
         this.layouts = layouts;
         this.addPoints = new AddPoints(redis, clock, layouts, keys);
         this.erasePoints = new ErasePoints(redis, layouts, keys);
@@ -46,19 +43,18 @@ public final class BoardSink implements Sink<BoardWrite> {
     }
 
     @Override
-    public Priority priority(BoardWrite write) {
-        return write instanceof Points points && points.counter != null ? Priority.VIEW_POINTS : Priority.WRITE;
-    }
-
-    @Override
     public void merge(BoardWrite earlier, BoardWrite later) {
-        ((Points) earlier).absorb((Points) later);
+        if (earlier instanceof Points points) {
+            points.absorb((Points) later);
+        }
     }
 
     /** Most of a script's work is per scope, so a scope's points should travel together. */
     @Override
-    public void sort(List<BoardWrite> points) {
-        points.sort(Comparator.comparing(write -> ((Points) write).scope));
+    public void sort(List<BoardWrite> writes) {
+        writes.sort(Comparator.comparing(
+                write -> write instanceof Points points ? points.scope : null,
+                Comparator.nullsFirst(Comparator.<String>naturalOrder())));
     }
 
     @Override
@@ -103,7 +99,7 @@ public final class BoardSink implements Sink<BoardWrite> {
             return Futures.all(scripts.entrySet().stream()
                     .map(script ->
                             new Batch<>(batch.writer() + "/" + script.getKey(), batch.sequence(), script.getValue()))
-                    .map(part -> addPoints.write(part, periods))
+                    .map(addPoints::write)
                     .toList());
         }
         return first instanceof BoardWrite.Erasure

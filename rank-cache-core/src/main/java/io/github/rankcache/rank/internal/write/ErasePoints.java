@@ -9,8 +9,6 @@ import io.github.rankcache.internal.redis.Script;
 import io.github.rankcache.internal.write.Batch;
 import io.github.rankcache.rank.internal.layout.BoardKeys;
 import io.github.rankcache.rank.internal.layout.Generation;
-import io.github.rankcache.rank.internal.layout.Layout;
-import io.github.rankcache.rank.internal.layout.LayoutSnapshot;
 import io.github.rankcache.rank.internal.layout.LayoutStore;
 import io.github.rankcache.rank.internal.layout.ScopeState;
 import io.github.rankcache.rank.internal.layout.ScriptCall;
@@ -33,31 +31,25 @@ record ErasePoints(Redis redis, LayoutStore layouts, BoardKeys keys) {
     CompletableFuture<Reply> erase(Batch<BoardWrite.Erasure> batch) {
         return layouts.run(snapshot -> {
             List<ErasedScope> scopes = new ArrayList<>();
-            for (Generation generation : snapshot.layout().generations()) {
-                idsByScope(snapshot, generation, batch.entries())
+            for (Generation generation : snapshot.layout().generationsAndViews()) {
+                idsByScope(generation, batch.entries())
                         .forEach((scope, ids) -> scopes.add(
                                 new ErasedScope(generation, scope, ids, layouts.readScope(generation.id(), scope))));
             }
             return Futures.all(scopes.stream().map(ErasedScope::state).toList()).thenCompose(read -> {
-                ScriptCall call = layouts.call(SCRIPT, snapshot, keys.writers(), keys.erased());
-                List<?> described = scopes.stream()
-                        .map(scope -> describe(call, snapshot.layout(), scope))
-                        .toList();
+                ScriptCall call = layouts.call(SCRIPT, snapshot, keys.writers());
+                List<?> described =
+                        scopes.stream().map(scope -> describe(call, scope)).toList();
                 return redis.submit(
                         call.with(Map.of("writer", batch.writer(), "sequence", batch.sequence(), "scopes", described)));
             });
         });
     }
 
-    private static Map<String, Set<String>> idsByScope(
-            LayoutSnapshot snapshot, Generation generation, List<BoardWrite.Erasure> erasures) {
+    private static Map<String, Set<String>> idsByScope(Generation generation, List<BoardWrite.Erasure> erasures) {
         Map<String, Set<String>> scopes = new HashMap<>();
         for (BoardWrite.Erasure erasure : erasures) {
             String id = erasure.id();
-            if (snapshot.wasQueriedAfter(generation, erasure.madeAtNanos())) {
-                // The rebuild's query ran after this removal, so its result already reflects it.
-                continue;
-            }
             if (id == null) {
                 scopes.put(erasure.scope(), Set.of());
             } else {
@@ -70,7 +62,7 @@ record ErasePoints(Redis redis, LayoutStore layouts, BoardKeys keys) {
         return scopes;
     }
 
-    private Map<String, ?> describe(ScriptCall call, Layout layout, ErasedScope scope) {
+    private Map<String, ?> describe(ScriptCall call, ErasedScope scope) {
         Generation generation = scope.generation();
         ScopeState state = scope.state().join();
         List<Integer> windowKeys = new ArrayList<>();
@@ -81,7 +73,6 @@ record ErasePoints(Redis redis, LayoutStore layouts, BoardKeys keys) {
         state.buckets().forEach(bucket -> bucketKeys.add(call.key(keys.bucket(generation.id(), bucket, scope.name()))));
         return Map.ofEntries(
                 entry("name", scope.name()),
-                entry("loading", generation.equals(layout.next()) && generation.queriedAt() != 0),
                 entry("rev", state.rev()),
                 entry("mode", generation.score().mode()),
                 entry("ties", generation.rules().ties().text()),

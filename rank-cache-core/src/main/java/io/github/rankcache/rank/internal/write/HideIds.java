@@ -12,19 +12,33 @@ import io.github.rankcache.rank.internal.layout.ScriptCall;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 
 /**
- * Sends a batch of hides and shows to {@code hide.lua}. A board's first hide changes its layout, so that every node
- * sends smaller batches of points from then on.
+ * Sends hides and shows to {@code hide.lua}. A board's first hide changes its layout, so that every node sends smaller
+ * batches of points from then on.
  */
-record HideIds(Redis redis, LayoutStore layouts, BoardKeys keys) {
+public record HideIds(Redis redis, LayoutStore layouts, BoardKeys keys) {
+
+    /** The most changes for one script. */
+    public static final int AT_ONCE = 150;
+
     private static final Script SCRIPT = Script.load(HideIds.class, "hide.lua");
 
     CompletableFuture<Reply> change(Batch<BoardWrite.Visibility> batch) {
-        boolean hides = batch.entries().stream().anyMatch(BoardWrite.Visibility::hidden);
+        return change(batch.entries(), Map.of("writer", batch.writer(), "sequence", batch.sequence()));
+    }
+
+    /** Makes changes that may be repeated, and gives the number of ids that were hidden or shown. */
+    public CompletableFuture<Long> change(List<BoardWrite.Visibility> changes) {
+        return change(changes, Map.of()).thenApply(reply -> reply.whole(1));
+    }
+
+    private CompletableFuture<Reply> change(List<BoardWrite.Visibility> changes, Map<String, ?> sender) {
+        boolean hides = changes.stream().anyMatch(change -> change.to() != Mark.SHOWN);
         return layouts.run(snapshot -> hides && snapshot.layout().hiding() == Layout.Hiding.OFF
-                ? layouts.updateAsync(HideIds::turnOn).thenCompose(updated -> send(updated, batch))
-                : send(snapshot, batch));
+                ? layouts.updateAsync(HideIds::turnOn).thenCompose(updated -> send(updated, changes, sender))
+                : send(snapshot, changes, sender));
     }
 
     private static Layout turnOn(LayoutSnapshot stored) {
@@ -32,9 +46,13 @@ record HideIds(Redis redis, LayoutStore layouts, BoardKeys keys) {
         return layout.hiding() == Layout.Hiding.OFF ? layout.withHiding(Layout.Hiding.ON) : layout;
     }
 
-    private CompletableFuture<Reply> send(LayoutSnapshot snapshot, Batch<BoardWrite.Visibility> batch) {
+    private CompletableFuture<Reply> send(
+            LayoutSnapshot snapshot, List<BoardWrite.Visibility> changes, Map<String, ?> sender) {
         ScriptCall call = layouts.call(SCRIPT, snapshot, keys.writers());
-        batch.entries().forEach(change -> call.append(List.of(change.id(), change.hidden() ? "hide" : "show")));
-        return redis.submit(call.with(Map.of("writer", batch.writer(), "sequence", batch.sequence())));
+        for (BoardWrite.Visibility change : changes) {
+            String from = change.from().stream().map(Mark::text).collect(Collectors.joining(","));
+            call.append(List.of(change.id(), from, change.to().text()));
+        }
+        return redis.submit(call.with(sender));
     }
 }

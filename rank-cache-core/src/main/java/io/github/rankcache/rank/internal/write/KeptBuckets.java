@@ -1,7 +1,5 @@
 package io.github.rankcache.rank.internal.write;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.rankcache.rank.internal.layout.Generation;
 import io.github.rankcache.rank.internal.window.Bucket;
 import io.github.rankcache.rank.internal.window.BucketUnit;
@@ -14,25 +12,25 @@ import java.util.Map;
 /**
  * A generation's buckets as they stand at one moment: which are kept, and which an event belongs to. For one thread.
  */
-public final class KeptBuckets {
+final class KeptBuckets {
+    /** Notes are by the second, and rarely reach further back than this. */
+    private static final long NOTED_SECONDS = 3600;
+
     private final Generation generation;
     private final Map<BucketUnit, Long> keptFrom = new EnumMap<>(BucketUnit.class);
-    private final boolean decays;
+    private final long exactFrom;
     private long lastSecond = -1;
     private long lastGroup;
 
-    public KeptBuckets(Generation generation, long now) {
+    KeptBuckets(Generation generation, long now) {
         this.generation = generation;
-        this.decays = generation.windows().keySet().stream().anyMatch(Window.Decay.class::isInstance);
+        boolean decays = generation.windows().keySet().stream().anyMatch(Window.Decay.class::isInstance);
+        this.exactFrom = decays ? 0 : generation.rules().sources().events() ? now - NOTED_SECONDS : Long.MAX_VALUE;
         for (BucketUnit unit : BucketUnit.values()) {
             if (generation.reach(unit) > 0) {
                 keptFrom.put(unit, generation.keptFrom(unit, now));
             }
         }
-    }
-
-    long keptFrom(BucketUnit unit) {
-        return requireNonNull(keptFrom.get(unit));
     }
 
     List<Bucket> buckets(long second) {
@@ -46,11 +44,11 @@ public final class KeptBuckets {
     }
 
     /**
-     * Returns the earliest second that no bucket or window tells apart from this one. Events that share it are sent as
-     * one group.
+     * Returns the earliest second that no bucket, window or note tells apart from this one. Events that share it are
+     * sent as one group.
      */
-    public long timeGroup(long second) {
-        if (decays) {
+    long timeGroup(long second) {
+        if (second >= exactFrom) {
             return second;
         }
         if (second != lastSecond) {

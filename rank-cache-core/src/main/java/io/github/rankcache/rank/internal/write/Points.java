@@ -2,28 +2,21 @@ package io.github.rankcache.rank.internal.write;
 
 import io.github.rankcache.internal.write.Sink;
 import io.github.rankcache.rank.internal.definition.Score;
-import io.github.rankcache.rank.internal.layout.Generation;
-import io.github.rankcache.rank.internal.layout.LayoutSnapshot;
 import java.time.Instant;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The points that one id earned within one second. The second and the time of the call tell a rebuild whether its query
- * has seen them. Every kind of score is kept, each with its time, since the stored layout decides which one counts.
+ * The points that one id earned within one second. Every kind of score is kept, each with its time, since the stored
+ * layout decides which one counts.
  */
 public final class Points implements BoardWrite {
-    public final String scope;
+    final String scope;
     final String id;
-    public final long second;
-    /** The counter whose views earned them, if any. */
-    final @Nullable String counter;
+    final long second;
 
     /** Which script of its batch carries it. A retry must split the batch as the first attempt did. */
     int script;
 
-    private long madeAtNanos;
-    private long period;
     private double sum;
     private double highest;
     private double lowest;
@@ -33,12 +26,11 @@ public final class Points implements BoardWrite {
     private long lowestAt;
     private long latestAt;
 
-    /** Creates the entry of one event. A rebuild passes an earlier {@code second}, under which more events merge. */
-    public Points(String scope, String id, long second, long millis, double points, @Nullable String counter) {
+    /** Creates the entry of one event. */
+    public Points(String scope, String id, long millis, double points) {
         this.scope = scope;
         this.id = id;
-        this.second = second;
-        this.counter = counter;
+        this.second = millis / 1000;
         this.sum = Score.round(checked(points));
         this.highest = sum;
         this.lowest = sum;
@@ -54,29 +46,15 @@ public final class Points implements BoardWrite {
         return at.isBefore(Instant.EPOCH) ? 0 : at.toEpochMilli();
     }
 
-    private static double checked(double points) {
+    public static double checked(double points) {
         if (Double.isNaN(points) || Math.abs(points) > 0x1p53) {
             throw new IllegalArgumentException("The points are " + points + ". Use a number from -2^53 to 2^53.");
         }
         return points;
     }
 
-    /** Notes when the call was made, and limits merging to the calls of the same one of the {@link MergePeriods}. */
-    Points madeAt(long nanoTime, long period) {
-        this.madeAtNanos = nanoTime;
-        this.period = period;
-        return this;
-    }
-
-    /** Tells whether a generation gets these points from a source, so that writing them would count them twice. */
-    boolean isInSource(LayoutSnapshot snapshot, Generation generation) {
-        return counter == null
-                ? snapshot.isInSource(generation, second, madeAtNanos)
-                : snapshot.isInViewHistory(generation, counter, madeAtNanos);
-    }
-
     /** Merges the points of a single later call. */
-    public void absorb(Points later) {
+    void absorb(Points later) {
         double points = later.latest;
         long millis = later.latestAt;
         sum = Score.round(sum + points);
@@ -99,7 +77,7 @@ public final class Points implements BoardWrite {
 
     @Override
     public int bytes() {
-        return 112 + Sink.bytesOf(id) + Sink.bytesOf(scope);
+        return 96 + Sink.bytesOf(id) + Sink.bytesOf(scope);
     }
 
     StoredValue stored(Score score) {
@@ -113,16 +91,11 @@ public final class Points implements BoardWrite {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Points that
-                && second == that.second
-                && period == that.period
-                && Objects.equals(counter, that.counter)
-                && id.equals(that.id)
-                && scope.equals(that.scope);
+        return other instanceof Points that && second == that.second && id.equals(that.id) && scope.equals(that.scope);
     }
 
     @Override
     public int hashCode() {
-        return (id.hashCode() * 8191 + scope.hashCode()) * 127 + (int) second + 65_599 * (int) period;
+        return (id.hashCode() * 8191 + scope.hashCode()) * 127 + (int) second;
     }
 }

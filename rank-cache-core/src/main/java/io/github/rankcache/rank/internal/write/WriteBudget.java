@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Says when a batch holds as much as one script should do: a few milliseconds on a large board, counted in writes of
  * one member.
  */
-final class WriteBudget implements Predicate<BoardWrite> {
+public final class WriteBudget implements Predicate<BoardWrite> {
     private static final int BUDGET = 400;
     private static final int PER_HIDE = 3;
 
@@ -32,7 +32,8 @@ final class WriteBudget implements Predicate<BoardWrite> {
         this.keysPerScope = generations.isEmpty() ? BUDGET : 0;
         for (Generation generation : generations) {
             int copies = (generation.rules().rollUp() ? 2 : 1) * (sideKeys ? 4 : 1);
-            keysPerEvent += copies * generation.windows().size();
+            keysPerEvent += copies * generation.windows().size()
+                    + (generation.rules().sources().events() ? 1 : 0);
             keysPerScope += copies * generation.windows().size() * 4;
             for (BucketUnit unit : BucketUnit.values()) {
                 keysPerEvent += generation.reach(unit) > 0 ? copies : 0;
@@ -44,7 +45,7 @@ final class WriteBudget implements Predicate<BoardWrite> {
     @Override
     public boolean test(BoardWrite write) {
         if (write instanceof Points points) {
-            spend(points);
+            return fits(points.scope, points.second);
         } else if (write instanceof BoardWrite.Erasure erasure) {
             // An id is looked for in every key of its scope, but is in few of them.
             spent += 1 + keysPerScope / 6 + (scopes.add(erasure.scope()) ? 10 + keysPerScope / 2 : 0);
@@ -54,10 +55,11 @@ final class WriteBudget implements Predicate<BoardWrite> {
         return spent < BUDGET;
     }
 
-    private void spend(Points points) {
+    /** Adds an id's points, and tells whether there is room for more. */
+    public boolean fits(String scope, long second) {
         spent += keysPerEvent;
-        spent += scopes.add(points.scope) ? 6 * keysPerEvent : 0;
-        long second = kept == null ? points.second : kept.timeGroup(points.second);
-        spent += timeGroups.add(new TimeGroup(points.scope, second)) ? 10 : 0;
+        spent += scopes.add(scope) ? 6 * keysPerEvent : 0;
+        spent += timeGroups.add(new TimeGroup(scope, kept == null ? second : kept.timeGroup(second))) ? 10 : 0;
+        return spent < BUDGET;
     }
 }

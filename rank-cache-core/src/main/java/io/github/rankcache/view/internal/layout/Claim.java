@@ -13,6 +13,7 @@ import java.util.Map;
  * @param time when it was made, in microseconds on Redis's clock
  * @param amounts by id: of either sign, or 0
  * @param days the same amounts by day, as far as their days are known
+ * @param minutes the same by the minute since 1970, for those amounts that give boards points
  */
 public record Claim(
         Shard shard,
@@ -24,4 +25,5 @@ public record Claim(
         long token,
         long time,
         Map<String, Long> amounts,
-        Map<String, Map<LocalDate, Long>> days) {}
+        Map<String, Map<LocalDate, Long>> days,
+        Map<String, Map<Long, Long>> minutes) {}

@@ -11,8 +11,8 @@ import java.util.stream.IntStream;
  * <ul>
  *   <li>{@code pending}: hash of id to views not yet claimed by a sync. Without a store, these are the totals.
  *   <li>{@code claimed}: hash of id to views in the one batch that is on its way to the store.
- *   <li>{@code days}, {@code claimed-days}: with a {@code daily-table}, hashes of id to the {@link DayNotes} of those
- *       views.
+ *   <li>{@code days}, {@code claimed-days}: with a {@code daily-table} or boards, hashes of id to the {@link DayNotes}
+ *       of those views.
  *   <li>{@code skipped}: hash of the skip lists of that batch. A list has the field {@code <token>}, and
  *       {@code <token>:<id>} for each id that it leaves out.
  *   <li>{@code before}: hash of id to what a {@code ViewStore} held before that batch.
@@ -27,6 +27,8 @@ import java.util.stream.IntStream;
  *   <li>{@code marks:<slice>:size}: how many marks were put in those hashes. Expires after them.
  *   <li>{@code seen:<visitor hash>:<id>}: one mark that found its slice full. Expires.
  *   <li>{@code visitors:<id>}: HyperLogLog of visitor hashes.
+ *   <li>{@code points:pending}, {@code points:state} and so on: for a counter that has no store and feeds boards, the
+ *       keys above once more, for the views that have not given their points.
  * </ul>
  */
 public final class CounterKeys {

@@ -1,9 +1,20 @@
 package io.github.rankcache.view.internal.layout;
 
+import io.github.rankcache.internal.settings.Names;
 import java.util.List;
 
 /** The keys of one sixteenth of a counter's ids. {@link CounterKeys} says what each holds. */
 public record Shard(int number, String prefix, String state, String pending) {
+
+    /** Returns the keys through which a counter without a store gives boards their points. */
+    public Shard ofPoints() {
+        return new Shard(number, prefix + "points:", prefix + "points:state", prefix + "points:pending");
+    }
+
+    /** Names the chain of batches that the shard has in one epoch, among those of all counters. */
+    public String origin(String counter, long epoch) {
+        return Names.canonical(counter) + ":" + number + ":" + epoch;
+    }
 
     public String claimed() {
         return prefix + "claimed";

@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 
 /**
  * The Redis side of a sync. Every step is safe to repeat, and does no harm if another node has already gone further.
@@ -83,19 +84,22 @@ public final class Shards {
 
     /** Lists the ids that have a pending amount: all from the cursor on, or as many as fit in memory. */
     public PendingIds pendingIds(Shard shard, String cursor) {
+        return fields(shard.pending(), cursor, LIST_BYTES);
+    }
+
+    private PendingIds fields(String hash, String cursor, long maxBytes) {
         Set<String> ids = new HashSet<>();
         String next = cursor;
         long bytes = 0;
         do {
-            Reply page =
-                    redis.call(LIST_IDS.command().key(shard.pending()).arg(next).arg(PAGE_SIZE));
+            Reply page = redis.call(LIST_IDS.command().key(hash).arg(next).arg(PAGE_SIZE));
             next = page.text(0);
             for (int i = 1; i < page.size(); i++) {
                 String id = page.text(i);
                 ids.add(id);
                 bytes += 80 + 2L * id.length();
             }
-        } while (!next.equals(SCAN_START) && bytes < LIST_BYTES);
+        } while (!next.equals(SCAN_START) && bytes < maxBytes);
         return new PendingIds(ids, next);
     }
 
@@ -108,12 +112,14 @@ public final class Shards {
         }
         Map<String, Long> amounts = new LinkedHashMap<>(reply.size() / 2);
         Map<String, Map<LocalDate, Long>> days = new HashMap<>();
+        Map<String, Map<Long, Long>> minutes = new HashMap<>();
         for (int i = 7; i < reply.size(); i += 3) {
             String id = reply.text(i);
             long amount = reply.whole(i + 1);
             amounts.put(id, amount);
             if (!reply.isNull(i + 2)) {
-                days.put(id, DayNotes.parse(reply.text(i + 2), amount));
+                days.put(id, DayNotes.days(reply.text(i + 2), amount));
+                minutes.put(id, DayNotes.minutes(reply.text(i + 2), amount));
             }
         }
         return Optional.of(new Claim(
@@ -126,7 +132,8 @@ public final class Shards {
                 reply.whole(5),
                 reply.whole(6),
                 amounts,
-                days));
+                days,
+                minutes));
     }
 
     /** Stores a skip list, and gives the token that stands for the claim without these ids. */
@@ -134,6 +141,15 @@ public final class Shards {
         long token = newToken();
         Command command = SKIP.command().keys(claim.shard().syncKeys());
         return redis.submit(command.arg(claim.token()).arg(token).args(ids)).thenApply(stored -> token);
+    }
+
+    /** Returns the ids of a skip list of the open claim; none if the token is the claim's own. */
+    public Set<String> skipList(Shard shard, long token) {
+        String prefix = token + ":";
+        return fields(shard.skipped(), SCAN_START, Long.MAX_VALUE).ids().stream()
+                .filter(field -> field.startsWith(prefix))
+                .map(field -> field.substring(prefix.length()))
+                .collect(Collectors.toSet());
     }
 
     /** Keeps the totals from before a claim, and tells whether the claim is still open. */

@@ -6,7 +6,6 @@ import io.github.rankcache.view.internal.layout.Shards;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -16,13 +15,9 @@ public final class CounterMetrics {
     public final LongAdder bufferFull = new LongAdder();
     public final LongAdder noRow = new LongAdder();
     public final LongAdder inDoubt = new LongAdder();
-    public final LongAdder pointsDropped = new LongAdder();
     public final LongAdder synced = new LongAdder();
     public final Activity flushes;
     public final Activity syncs;
-
-    /** Reads of the store that show whether an id exists. */
-    public final Activity lookUps;
 
     /** Deletions of days that are older than {@code daily-retention}. */
     public final Activity trims;
@@ -44,9 +39,6 @@ public final class CounterMetrics {
     /** Why the last read of stored totals failed, unless one has succeeded since. */
     public volatile @Nullable Failure readFailure;
 
-    /** Why points were last dropped for want of room. */
-    public final AtomicReference<@Nullable Failure> pointsFailure = new AtomicReference<>();
-
     /** A failure says nothing about the present once it is {@code stale}. */
     public record Failure(String reason, Deadline stale) {}
 
@@ -61,7 +53,6 @@ public final class CounterMetrics {
     public CounterMetrics(Clock clock) {
         this.flushes = new Activity(clock);
         this.syncs = new Activity(clock);
-        this.lookUps = new Activity(clock);
         this.trims = new Activity(clock);
     }
 

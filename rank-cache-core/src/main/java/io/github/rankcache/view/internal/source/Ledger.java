@@ -7,6 +7,7 @@ import cn.hutool.core.util.StrUtil;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.settings.Names;
+import io.github.rankcache.internal.sql.StreamingConnection;
 import io.github.rankcache.internal.support.Text;
 import io.github.rankcache.view.internal.definition.CounterDefinition;
 import io.github.rankcache.view.internal.layout.Claim;
@@ -16,6 +17,7 @@ import io.github.rankcache.view.internal.layout.Shard;
 import io.github.rankcache.view.internal.layout.Shards;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -112,6 +114,19 @@ public final class Ledger {
                 .read(() -> sql.jdbc().query("select shard, " + COLUMNS + OF_COUNTER, mapper, namespace, counter))
                 .stream()
                 .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    /** Reads the rows in a snapshot of the database. */
+    public Map<Integer, LedgerRow> rows(StreamingConnection snapshot) throws SQLException {
+        String query =
+                "select shard, " + COLUMNS + " from rankcache_sync where namespace = :namespace and counter = :counter";
+        return snapshot.query(query, Map.of("namespace", namespace, "counter", counter), row -> {
+            Map<Integer, LedgerRow> rows = new HashMap<>();
+            while (row.next()) {
+                rows.put(row.getInt(1), readRow(row));
+            }
+            return rows;
+        });
     }
 
     private void insert(int shard) {

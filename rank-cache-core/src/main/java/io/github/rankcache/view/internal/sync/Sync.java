@@ -1,17 +1,17 @@
 package io.github.rankcache.view.internal.sync;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.view.internal.layout.Claim;
-import io.github.rankcache.view.internal.layout.CounterKeys;
 import io.github.rankcache.view.internal.layout.LedgerMatch;
 import io.github.rankcache.view.internal.layout.LedgerRow;
 import io.github.rankcache.view.internal.layout.Shard;
 import io.github.rankcache.view.internal.layout.Shards;
 import io.github.rankcache.view.internal.metrics.CounterMetrics;
-import io.github.rankcache.view.internal.source.CountStore;
 import io.github.rankcache.view.internal.source.Ledger;
 import io.github.rankcache.view.internal.source.SyncTarget;
 import io.github.rankcache.view.internal.source.SyncTarget.NotTaken;
@@ -42,8 +42,8 @@ import org.springframework.transaction.CannotCreateTransactionException;
  *   <li>One SQL transaction adds the amounts, and puts the token in the {@link Ledger} if that still has the previous
  *       one. So of all nodes that hold the claim, however late, one succeeds. A transaction that skips some ids first
  *       stores their list in Redis under a new token, and puts that token in the ledger instead.
- *   <li>Any node acknowledges the token that the ledger has. That ends the claim, and the ids of the token's skip list
- *       are pending again.
+ *   <li>Any node has the {@link BoardFeed} give the points, and acknowledges the token that the ledger has. That ends
+ *       the claim, and the ids of the token's skip list are pending again.
  * </ol>
  *
  * <p>If Redis does not know the ledger's token, one of the two has lost data, and the epoch and sequence number tell
@@ -70,8 +70,8 @@ public final class Sync {
 
     private static final int MAX_NEW_FAILURES = 200;
 
-    private final CounterKeys keys;
-    private final CountStore store;
+    private final List<Shard> own;
+    private final BoardFeed feed;
     private final SyncTarget target;
     private final @Nullable Ledger ledger;
     private final Shards shards;
@@ -79,15 +79,15 @@ public final class Sync {
     private final CounterMetrics metrics;
 
     public Sync(
-            CounterKeys keys,
-            CountStore store,
+            List<Shard> own,
+            BoardFeed feed,
             SyncTarget target,
             @Nullable Ledger ledger,
             Shards shards,
             SkippedRows skippedRows,
             CounterMetrics metrics) {
-        this.keys = keys;
-        this.store = store;
+        this.own = own;
+        this.feed = feed;
         this.target = target;
         this.ledger = ledger;
         this.shards = shards;
@@ -106,7 +106,7 @@ public final class Sync {
 
     /** Reads the position of every shard, and notes the backlog. */
     List<Shards.Status> look() {
-        List<Shards.Status> all = metrics.noteBacklog(shards.status(keys.shards()));
+        List<Shards.Status> all = metrics.noteBacklog(shards.status(own));
         all.stream()
                 .filter(status -> !status.hasBacklog())
                 .forEach(status -> skippedRows.keepOnly(status.shard(), Set.of()));
@@ -132,7 +132,7 @@ public final class Sync {
         Shards.Reconciled result = shards.reconcile(shard, position, row);
         result.givenUp().ifPresent(sum -> {
             metrics.inDoubt.add(Math.abs(sum));
-            log.warn("Counter " + keys.name() + " gave up " + sum + " views that SQL may already have, as "
+            log.warn("Counter " + feed.definition().name() + " gave up " + sum + " views that SQL may already have, as "
                     + (result.match() == LedgerMatch.REDIS_BEHIND ? "Redis" : "rankcache_sync")
                     + " has gone back in time");
         });
@@ -283,6 +283,7 @@ public final class Sync {
                     leftBehind.remove(id);
                 }
             });
+            feed.give(claim, id -> skipped.contains(id) || taken.withoutRow().contains(id), token);
             taken.untried().forEach(queue::push);
             boolean wasOldest =
                     claim.isNew() && allListed && queue.isEmpty() && skipped.isEmpty() && leftBehind.isEmpty();
@@ -316,7 +317,10 @@ public final class Sync {
             if (match == LedgerMatch.COMMITTED) {
                 // The node that committed it may have died, with whatever it knew of the rows.
                 List<String> ids = List.copyOf(claim.amounts().keySet());
-                shards.acknowledge(shard, row.token(), store.withoutRow(ids), false);
+                Set<String> withoutRow = requireNonNull(feed.store()).withoutRow(ids);
+                Set<String> skipped = feed.isEmpty() ? Set.of() : shards.skipList(shard, row.token());
+                feed.give(claim, id -> skipped.contains(id) || withoutRow.contains(id), token);
+                shards.acknowledge(shard, row.token(), withoutRow, false);
                 if (row.token() != claim.token()) {
                     queue.push(ids);
                 }

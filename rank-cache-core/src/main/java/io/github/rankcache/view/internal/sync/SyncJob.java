@@ -30,23 +30,13 @@ public final class SyncJob {
     private volatile boolean ledgerInDoubt;
     private volatile Deadline nextCheck = Deadline.after(Duration.ZERO);
 
-    /** {@code afterRun} is called after each timed run, also one that found nothing to do. */
-    public SyncJob(
-            CounterDefinition definition,
-            CounterKeys keys,
-            Sync sync,
-            CounterMetrics metrics,
-            Jobs jobs,
-            Runnable afterRun) {
+    public SyncJob(CounterDefinition definition, CounterKeys keys, Sync sync, CounterMetrics metrics, Jobs jobs) {
         this.definition = definition;
 
         this.sync = sync;
         this.metrics = metrics;
-        this.job = jobs.exclusive("Syncing counter " + definition.name(), keys.syncLease(), metrics.syncs, run -> {
-            boolean worked = syncIfNeeded(run);
-            afterRun.run();
-            return worked;
-        });
+        this.job = jobs.exclusive(
+                "Syncing counter " + definition.name(), keys.syncLease(), metrics.syncs, this::syncIfNeeded);
     }
 
     /** Starts the timed runs, and returns the first, which checks the schema. */
@@ -67,11 +57,11 @@ public final class SyncJob {
     }
 
     /**
-     * Syncs every view that Redis has now, and returns how many this node wrote. It waits at most {@code patience} for
+     * Syncs every view that Redis has now, and gives how many this node wrote. It waits at most {@code patience} for
      * another node's sync.
      */
-    public long syncNow(Duration patience) {
-        return job.runNow(run -> {
+    public CompletableFuture<Long> submit(Duration patience) {
+        return job.submit(run -> {
             prepare(run);
             Deadline deadline = Deadline.after(patience);
             if (!LeaseWait.until(() -> !sync.needsLease() || run.tryLease(), patience, run)) {

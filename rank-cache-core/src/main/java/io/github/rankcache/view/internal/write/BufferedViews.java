@@ -7,13 +7,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The views of one id that wait in the write buffer as one entry.
  *
- * <p>Views that all count are merged by the minute, since no board has a shorter bucket. Under {@code once-per}, a
- * visitor's views are merged by the period. At most one of them counts, and only Redis knows which, so each keeps its
- * time.
+ * <p>Views that all count are merged by the day and the minute. Under {@code once-per}, a visitor's views are merged by
+ * the period. At most one of them counts, and only Redis knows which, so each keeps its time.
  */
 final class BufferedViews {
-    private static final long MINUTE = 60_000;
-
     /** Past this many, a view takes the place of the one before it, so reloading cannot fill memory in an outage. */
     private static final int MAX_TIMES = 1024;
 
@@ -25,22 +22,26 @@ final class BufferedViews {
     /** In days since 1970; 0 if the counter has no daily table. */
     final int day;
 
+    /** In minutes since 1970, as exactly as the boards need it; 0 if the counter feeds none. */
+    final int minute;
+
     /** Whether {@code once-per} applies. */
     final boolean needsMark;
 
-    /** The number of the {@code once-per} period since 1970, or else of the minute. */
+    /** The number of the {@code once-per} period since 1970, or else the minute. */
     final long period;
 
     private long[] times;
     private long views = 1;
 
     /** Creates the entry of one view. {@code at} and {@code oncePer} are milliseconds, or 0 if they play no part. */
-    BufferedViews(String id, String visitor, int day, long at, long oncePer) {
+    BufferedViews(String id, String visitor, int day, int minute, long at, long oncePer) {
         this.id = id;
         this.visitor = visitor;
         this.day = day;
+        this.minute = minute;
         this.needsMark = oncePer > 0 && !visitor.isEmpty();
-        this.period = Math.floorDiv(at, needsMark ? oncePer : MINUTE);
+        this.period = needsMark ? Math.floorDiv(at, oncePer) : minute;
         this.times = new long[] {at};
     }
 
@@ -67,7 +68,7 @@ final class BufferedViews {
     }
 
     int bytes() {
-        return 72 + Sink.bytesOf(id) + Sink.bytesOf(visitor) + 8 * times.length;
+        return 76 + Sink.bytesOf(id) + Sink.bytesOf(visitor) + 8 * times.length;
     }
 
     @Override

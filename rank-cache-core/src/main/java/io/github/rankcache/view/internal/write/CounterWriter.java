@@ -21,24 +21,30 @@ public final class CounterWriter {
     private final List<BatchWriter<BufferedViews>> writers;
     private final CounterMetrics metrics;
     private final Clock clock;
-    private final @Nullable ZoneId dayZone;
+    private final ZoneId zone;
+    private final boolean needsDay;
+    private final boolean feedsBoards;
+    private final boolean needsMinute;
     private final VisitorHash hash;
     private final long oncePer;
     private final boolean usesVisitors;
     private final boolean needsTime;
 
-    public CounterWriter(ViewSink sink, WriteBuffer buffer, Clock clock, ZoneId zone) {
+    public CounterWriter(ViewSink sink, WriteBuffer buffer, Clock clock, ZoneId zone, boolean boardsNeedTimeOfDay) {
         CounterDefinition definition = sink.definition();
         List<Shard> shards = sink.keys().shards();
         this.metrics = sink.metrics();
         FlushStatus status = new FlushStatus("Writing to counter " + definition.name(), metrics.flushes);
         this.writers = shards.stream().map(shard -> buffer.writer(sink, status)).toList();
         this.clock = clock;
-        this.dayZone = definition.dailyTable() == null ? null : zone;
+        this.zone = zone;
+        this.needsDay = definition.dailyTable() != null;
+        this.feedsBoards = !definition.boards().isEmpty();
+        this.needsMinute = boardsNeedTimeOfDay;
         this.hash = new VisitorHash(shards.get(0).prefix());
         this.oncePer = sink.marks().oncePer;
         this.usesVisitors = oncePer > 0 || definition.uniqueVisitors();
-        this.needsTime = oncePer > 0 || dayZone != null || !definition.boards().isEmpty();
+        this.needsTime = oncePer > 0 || needsDay || feedsBoards;
     }
 
     /**
@@ -53,10 +59,11 @@ public final class CounterWriter {
         }
         String visitorHash = usesVisitors && visitor != null && !visitor.isEmpty() ? hash.of(visitor) : "";
         long at = needsTime ? clock.millis() : 0;
-        int day = dayZone == null
-                ? 0
-                : (int) LocalDate.ofInstant(Instant.ofEpochMilli(at), dayZone).toEpochDay();
-        BufferedViews view = new BufferedViews(id, visitorHash, day, at, oncePer);
+        LocalDate day = needsDay || feedsBoards ? LocalDate.ofInstant(Instant.ofEpochMilli(at), zone) : LocalDate.EPOCH;
+        long minute =
+                needsMinute ? at / 60_000 : feedsBoards ? day.atStartOfDay(zone).toEpochSecond() / 60 : 0;
+        BufferedViews view =
+                new BufferedViews(id, visitorHash, needsDay ? (int) day.toEpochDay() : 0, (int) minute, at, oncePer);
         BatchWriter<BufferedViews> writer = writers.get(CounterKeys.shardNumber(id));
         if (!(mayWait ? writer.add(view) : writer.offer(view))) {
             metrics.bufferFull.increment();

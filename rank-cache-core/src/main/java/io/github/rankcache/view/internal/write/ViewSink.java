@@ -2,29 +2,28 @@ package io.github.rankcache.view.internal.write;
 
 import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
-import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
 import io.github.rankcache.internal.write.Batch;
 import io.github.rankcache.internal.write.Priority;
 import io.github.rankcache.internal.write.Sink;
 import io.github.rankcache.view.internal.definition.CounterDefinition;
-import io.github.rankcache.view.internal.feed.BoardFeed;
 import io.github.rankcache.view.internal.layout.CounterKeys;
+import io.github.rankcache.view.internal.layout.DayNotes;
 import io.github.rankcache.view.internal.layout.Shard;
 import io.github.rankcache.view.internal.metrics.CounterMetrics;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.StringTokenizer;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
- * Sends views to {@code record.lua}, and passes those that counted on to the boards. A batch holds views of one shard,
- * one day and one {@code once-per} period.
+ * Sends views to {@code record.lua}. A batch holds views of one shard, one time as the {@link DayNotes} have it, and
+ * one {@code once-per} period.
  *
+ * @param sent hears of each batch that Redis has taken
  * @param lastClaimTime finds out when the newest batch that SQL has was claimed; it never fails
  */
 public record ViewSink(
@@ -32,7 +31,7 @@ public record ViewSink(
         CounterKeys keys,
         VisitorMarks marks,
         Supplier<CompletableFuture<Long>> lastClaimTime,
-        BoardFeed feed,
+        Runnable sent,
         CounterMetrics metrics,
         Redis redis)
         implements Sink<BufferedViews> {
@@ -42,6 +41,7 @@ public record ViewSink(
 
     /** A visitor's views must be judged in the order of their times. */
     private static final Comparator<BufferedViews> BY_TIME = Comparator.<BufferedViews>comparingInt(views -> views.day)
+            .thenComparingInt(views -> views.minute)
             .thenComparingLong(views -> views.needsMark ? views.period : Long.MIN_VALUE);
 
     @Override
@@ -72,7 +72,9 @@ public record ViewSink(
 
     @Override
     public boolean canFollow(BufferedViews previous, BufferedViews next) {
-        return previous.day == next.day && (!previous.needsMark || (next.needsMark && previous.period == next.period));
+        return previous.day == next.day
+                && previous.minute == next.minute
+                && (!previous.needsMark || (next.needsMark && previous.period == next.period));
     }
 
     @Override
@@ -95,11 +97,18 @@ public record ViewSink(
                 .filter(views -> !views.visitor.isEmpty())
                 .toList();
 
+        Shard synced = definition.hasStore() || definition.boards().isEmpty() ? shard : shard.ofPoints();
         Command command = RECORD.command()
-                .keys(List.of(shard.writers(), shard.state(), shard.pending(), shard.days()))
+                .keys(List.of(
+                        shard.writers(),
+                        synced.state(),
+                        synced.pending(),
+                        synced.days(),
+                        shard.state(),
+                        shard.pending()))
                 .arg(batch.writer())
                 .arg(batch.sequence())
-                .arg(definition.dailyTable() == null ? "" : Integer.toString(first.day))
+                .arg(DayNotes.time(first.day, first.minute))
                 .arg(ageMicros)
                 .arg(lastClaim)
                 .arg(definition.uniqueVisitors() ? 1 : 0)
@@ -115,25 +124,9 @@ public record ViewSink(
         if (!visits.isEmpty() && visits.get(0).needsMark) {
             marks.addTo(command, shard, visits);
         }
-        return redis.submit(command).thenAccept(reply -> applied(batch.entries(), reply));
-    }
-
-    private void applied(List<BufferedViews> entries, Reply reply) {
-        metrics.inDoubt.add(reply.whole(1));
-        metrics.newViews = true;
-        if (definition.boards().isEmpty()) {
-            return;
-        }
-        StringTokenizer verdicts = new StringTokenizer(reply.text(0));
-        for (BufferedViews views : entries) {
-            if (!views.needsMark) {
-                feed.counted(views.id, views.certainViews(), views.times()[0]);
-            } else if (verdicts.hasMoreTokens()) {
-                int counted = Integer.parseInt(verdicts.nextToken());
-                if (counted > 0) {
-                    feed.counted(views.id, 1, views.times()[counted - 1]);
-                }
-            }
-        }
+        return redis.submit(command).thenAccept(reply -> {
+            metrics.inDoubt.add(reply.whole(0));
+            sent.run();
+        });
     }
 }

@@ -19,11 +19,6 @@ local function unlink_window(keys)
   redis.call('UNLINK', keys.a.ranked, keys.a.side, keys.b.ranked, keys.b.side, keys.todo)
 end
 
--- The member of the erased set for an id of a scope, or with '' for all of it.
-local function erasure(scope, id)
-  return #scope .. ':' .. scope .. id
-end
-
 -- Marks a change to the list of a scope's keys, for callers who read that list and then act on it.
 local function bump_rev(state)
   redis.call('HSET', state, 'rev', redis.call('HINCRBY', KEYS[1], 'changes', 1))

@@ -58,6 +58,27 @@ local function stored_form(rule, value)
   return not (rule.adds and value.score == 0 and value.time == 0) and string.format('%.17g %.0f', value.score, value.time)
 end
 
+local function stored_text(rule, value)
+  local stored = stored_form(rule, value)
+  return type(stored) == 'number' and string.format('%.17g', stored) or stored
+end
+
+-- Tells whether two values, which may be missing, need no correction. Target.java compares likewise.
+local function is_same(rule, a, b)
+  if rule.mode == 'decay' and b and b ~= 0 then
+    return abs((a or 0) - b) <= 2e-6 + 1e-7 * abs(b)
+  end
+  return (stored_form(rule, a) or false) == (stored_form(rule, b) or false)
+end
+
+local function read_values(key, is_hash, rule, ids)
+  local values = redis.call(is_hash and 'HMGET' or 'ZMSCORE', key, unpack(ids))
+  for i = 1, #ids do
+    values[i] = values[i] and rule.parse(values[i])
+  end
+  return values
+end
+
 -- Sets the values of distinct ids in a hash or a sorted set. Returns the ids that have nothing left, if any.
 local function store(key, is_hash, rule, ids, values)
   local pairs, size, gone = {}, 0, nil

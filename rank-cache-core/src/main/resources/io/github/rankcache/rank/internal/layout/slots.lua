@@ -37,10 +37,10 @@ local function update_slot(slot, rule, ids, change)
       local size = #zadd
       zadd[size + 1], zadd[size + 2] = score, member
     end
-    if to_side then
+    if to_side and on_side[i] ~= stored then
       local size = #hset
       hset[size + 1], hset[size + 2] = id, stored
-    elseif on_side[i] then
+    elseif on_side[i] and not to_side then
       hdel[#hdel + 1] = id
     end
     if (on_side[i] and not to_side) or (ranked[i] and not member) then
@@ -52,6 +52,14 @@ local function update_slot(slot, rule, ids, change)
   call_with('ZADD', slot.ranked, zadd)
   call_with('HSET', slot.side, hset)
   return #left > 0 and left or nil
+end
+
+local function read_slot(slot, rule, ids)
+  local values, ranked = read_values(slot.side, true, rule, ids), rule.timed and {} or read_values(slot.ranked, false, rule, ids)
+  for i = 1, #ids do
+    values[i] = values[i] or ranked[i] or false
+  end
+  return values
 end
 
 -- Sets values. An id with no value is taken out.

@@ -1,28 +1,23 @@
--- Replaces a board's layout, unless it has changed or an event has been written past the cutoff of a generation that begins here.
--- KEYS: layout, erased
--- ARGV: JSON of
---   expectedVersion ('' for none), version, format, layout
---   cutoff: that of the generation that begins here, or 0
---   newestSeen: the time of the newest event that the caller knows of
---   sameRebuild: whether a rebuild that has begun goes on
+-- Replaces a board's layout, unless it has changed.
+-- KEYS: layout, follow, notes, check-notes, erased (which format 2 had)
+-- ARGV: JSON of expectedVersion ('' for none), version, format, layout, owner, sameGeneration (whether the latest one stays)
 -- Result: {'ok'} or {'stale'}
-local layout, erased, args = KEYS[1], KEYS[2], cjson.decode(ARGV[1])
-
-local stored = redis.call('HMGET', layout, 'version', 'newest', 'format')
-local newest = tonumber(stored[2] or 0)
-local past_cutoff = args.cutoff > 0 and newest >= args.cutoff
-if (stored[1] or '') ~= args.expectedVersion or (past_cutoff and newest > args.newestSeen) then
+local layout, args = KEYS[1], cjson.decode(ARGV[1])
+local version, format, newest = unpack(redis.call('HMGET', layout, 'version', 'format', 'newest'))
+if (version or '') ~= args.expectedVersion then
   return {'stale'}
 end
-if stored[3] and stored[3] ~= args.format then
-  -- Format 2 had this field. Deleting first also lets the migration run on a Redis that is out of memory.
-  redis.call('HDEL', layout, 'side-keys')
+if format and format ~= args.format then
+  -- Deleting first also lets the migration run on a Redis that is out of memory.
+  redis.call('HDEL', layout, 'side-keys', 'newest', 'hidden-read')
+  redis.call('UNLINK', KEYS[5])
+  if newest then
+    redis.call('HSET', layout, 'added', 1)
+  end
 end
-redis.call('HSET', layout, 'version', args.version, 'layout', args.layout, 'format', args.format)
-if not args.sameRebuild then
-  redis.call('UNLINK', erased)
-end
-if past_cutoff then
-  redis.call('HSET', layout, 'newest', args.cutoff - 1)
+redis.call('HSET', layout, 'version', args.version, 'layout', args.layout, 'format', args.format, 'owner', args.owner)
+redis.call('HDEL', layout, 'disputed')
+if not args.sameGeneration then
+  redis.call('UNLINK', KEYS[2], KEYS[3], KEYS[4])
 end
 return {'ok'}

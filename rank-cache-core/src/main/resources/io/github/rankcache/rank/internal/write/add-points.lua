@@ -1,18 +1,38 @@
 -- Adds one batch of points to their buckets and to every window that holds them, the one being built included.
--- KEYS: the common ones, writers, erased, and those that the arguments point to
--- Arguments: writer, sequence, newest (the latest event time), fromSource (whether a rebuild loads them), generations
---   generation: mode, ties, scopesKey, windows, buckets (by name), scopes
---   window: id, kind, head (its slot if it starts now), from, overdue, keptFrom (of its buckets), halfLife
---   bucket: from, to, expiry
---   scope: name, stateKey, windowKeys (in the order of the windows), bucketKeys (by name), groups
---   group, the points that no bucket or window tells apart by time: second, first (a position in ARGV), count
--- List: id, value, id, value, ... An id appears once in a group.
+-- It also notes those that a check must add to what it reads from a source; FollowState.java explains which.
+-- KEYS: the common ones, writers, follow, notes, check-notes, and those that the arguments point to
+-- Arguments: now, generations (see scope.lua), and one of
+--     writer and sequence, for a caller's points
+--     the same and origin, for points from views
+--     revises, for what a source says of the latest seconds
+--   generation: also isNoted
+--   scope: also groups
+--   group, the points that nothing tells apart by time: second, first (a position in ARGV), count
+-- List: id, value, ...; with revises: id, its note as the caller read it, the source's value, ... ('' for none)
+--   An id appears once in a group.
 -- Result: {'ok'} or {'stale'}
 --#include ../layout/common.lua
 --#include ../layout/scores.lua
 --#include ../layout/slots.lua
+--#include ../layout/scope.lua
+--#include ../layout/notes.lua
 --#include ../../../internal/write/replay-guard.lua
-local guard, erased = KEYS[4], KEYS[5]
+local guard, follow, notes_key, check_notes = KEYS[4], KEYS[5], KEYS[6], KEYS[7]
+local STALLED_AFTER = 600
+
+local function note_points(key, entry_key, scope, group, rule, keep_from)
+  local notes, fields = read_notes(key, scope, group.ids)
+  for i = 1, #fields do
+    local note = notes[i] or ''
+    if keep_from and note ~= '' and tonumber(string.match(note, '%d+')) < keep_from then
+      note = without_entries_before(note, keep_from)
+    end
+    local first, last, old = find_entry(note, entry_key)
+    local value = stored_text(rule, combined(rule, old and rule.parse(old), group.values[i]))
+    notes[i] = string.sub(note, 1, first - 1) .. (value and ';' .. entry_key .. '=' .. value or '') .. string.sub(note, last + 1)
+  end
+  store_notes(key, fields, notes)
+end
 
 -- Gives a group its ids and values.
 local function read_points(group, rule)
@@ -22,6 +42,36 @@ local function read_points(group, rule)
     ids[i], values[i] = ARGV[at], rule.parse(ARGV[at + 1])
   end
   group.ids, group.values = ids, values
+end
+
+-- Sets notes to what the source says, and gives the group the differences. A note that has changed meanwhile waits for the
+-- next time. A best or latest value cannot be taken back here; the next check does that.
+local function revise_notes(scope, group, rule)
+  local ids = {}
+  for i = 1, group.count do
+    ids[i] = ARGV[group.first + 3 * (i - 1)]
+  end
+  local notes, fields = read_notes(notes_key, scope, ids)
+  group.ids, group.values = {}, {}
+  for i, id in ipairs(ids) do
+    local seen, wanted = ARGV[group.first + 3 * i - 2], ARGV[group.first + 3 * i - 1]
+    local note = notes[i] or ''
+    local first, last, old = find_entry(note, group.second)
+    old, seen, wanted = old and rule.parse(old), seen ~= '' and rule.parse(seen), wanted ~= '' and rule.parse(wanted)
+    if is_same(rule, old, seen) then
+      local text = stored_text(rule, wanted)
+      note = string.sub(note, 1, first - 1) .. (text and ';' .. group.second .. '=' .. text or '') .. string.sub(note, last + 1)
+      local change = wanted
+      if rule.adds and old then
+        change = combined(rule, wanted, rule.timed and {score = -old.score, time = 0} or -old)
+      end
+      if change then
+        group.ids[#group.ids + 1], group.values[#group.ids + 1] = id, change
+      end
+    end
+    notes[i] = note
+  end
+  store_notes(notes_key, fields, notes)
 end
 
 -- The groups within a span as one list of distinct ids, each weighed by its age if there is a half-life.
@@ -58,89 +108,66 @@ local function add_to_slot(slot, span, window, rule, groups)
   return merge_into_slot(slot, rule, gather(groups, rule, math.max(span.from, window.keptFrom), span.to))
 end
 
--- A rebuild leaves out what has been removed or cleared since its query.
-local function drop_erased(scope, groups)
-  local cleared = redis.call('SISMEMBER', erased, erasure(scope, '')) == 1
-  for _, group in ipairs(groups) do
-    local ids, values = {}, {}
-    for i, id in ipairs(group.ids) do
-      if not cleared and redis.call('SISMEMBER', erased, erasure(scope, id)) == 0 then
-        ids[#ids + 1], values[#values + 1] = id, group.values[i]
-      end
-    end
-    group.ids, group.values = ids, values
-  end
-end
-
 local function add_to_scope(generation, rule, scope)
-  local state, groups, fields = KEYS[scope.stateKey], scope.groups, {'rev'}
+  local open, emptied = open_windows(generation, scope), {}
   for w, window in ipairs(generation.windows) do
-    fields[2 * w], fields[2 * w + 1] = 'w:' .. window.id, 'n:' .. window.id
-  end
-  local stored = redis.call('HMGET', state, unpack(fields))
-  local is_new = not stored[1]
-  local building, emptied = {}, {}
-  local function changed(sweep_at)
-    redis.call('ZADD', KEYS[generation.scopesKey], 'LT', sweep_at, scope.name)
-    bump_rev(state)
-  end
-
-  for w, window in ipairs(generation.windows) do
-    local keys = window_keys(scope.windowKeys[w])
-    local current, coming = parse_slot(stored[2 * w]), parse_slot(stored[2 * w + 1])
-    -- After a very long pause every score has faded, and the weights of new points would overflow.
-    if current and window.kind == 'decay' and window.from - current.from > 500 * window.halfLife then
-      unlink_window(keys)
-      redis.call('HDEL', state, 'n:' .. window.id)
-      current, coming = nil, nil
-    end
-    -- A window starts empty here, unless older buckets may belong in it: then its first read builds it.
-    if not current and (is_new or window.kind ~= 'buckets') then
-      current = parse_slot(window.head)
-      redis.call('HSET', state, 'w:' .. window.id, window.head)
-      mark_hides_applied(state, window.id)
-      changed(window.overdue)
-    end
+    local keys, current, coming = open[w].keys, open[w].current, open[w].coming
     if current then
-      emptied[#emptied + 1] = add_to_slot(keys[current.slot], current, window, rule, groups)
+      emptied[#emptied + 1] = add_to_slot(keys[current.slot], current, window, rule, scope.groups)
     end
     if coming then
-      add_to_slot(keys[coming.slot], coming, window, rule, groups)
-      building[#building + 1] = coming.progress ~= 'ready' and keys.todo or nil
+      add_to_slot(keys[coming.slot], coming, window, rule, scope.groups)
     end
   end
-
-  for name, at in pairs(scope.bucketKeys) do
+  for name in pairs(scope.bucketKeys) do
     local bucket = generation.buckets[name]
-    if redis.call('HSETNX', state, 'b:' .. name, '') == 1 then
-      changed(bucket.expiry)
-    end
-    emptied[#emptied + 1] = merge(KEYS[at], true, rule, gather(groups, rule, bucket.from, bucket.to))
+    emptied[#emptied + 1] = merge(open_bucket(generation, scope, name), true, rule, gather(scope.groups, rule, bucket.from, bucket.to))
   end
+  tell_builds(open, emptied)
+end
 
-  -- A build finds its ids by scanning, and would miss those that have just left.
-  for _, todo in ipairs(building) do
-    for _, ids in ipairs(emptied) do
-      redis.call('SADD', todo, unpack(ids))
+local from, to, check, queried = unpack(redis.call('HMGET', follow, 'from', 'to', 'check', 'queried'))
+from, to = tonumber(from), tonumber(to)
+
+local function note(scope, group, rule)
+  if args.origin then
+    if queried then
+      note_points(check_notes, group.second .. '/' .. args.origin .. '/' .. args.sequence, scope, group, rule)
     end
+  elseif not from then
+    -- A check that begins soon will not read this event.
+    if group.second > args.now then
+      note_points(notes_key, group.second, scope, group, rule, args.now)
+    end
+  elseif group.second >= from then
+    if check or group.second < to + STALLED_AFTER then
+      note_points(notes_key, group.second, scope, group, rule)
+    end
+  elseif queried then
+    note_points(check_notes, group.second, scope, group, rule)
   end
 end
 
-if not first_delivery(guard, args.writer, args.sequence) then
+if not args.revises and not first_delivery(guard, args.writer, args.sequence) then
   return {'ok'}
 end
-if args.newest > tonumber(redis.call('HGET', KEYS[1], 'newest') or 0) then
-  redis.call('HSET', KEYS[1], 'newest', args.newest)
+if not args.revises and not args.origin then
+  redis.call('HSETNX', KEYS[1], 'added', 1)
 end
-local has_erasures = args.fromSource and redis.call('EXISTS', erased) == 1
 for _, generation in ipairs(args.generations) do
   local rule = rule_of(generation.mode, generation.ties)
   for _, scope in ipairs(generation.scopes) do
     for _, group in ipairs(scope.groups) do
-      read_points(group, rule)
-    end
-    if has_erasures then
-      drop_erased(scope.name, scope.groups)
+      if not args.revises then
+        read_points(group, rule)
+        if generation.isNoted then
+          note(scope, group, rule)
+        end
+      elseif from and group.second >= from then
+        revise_notes(scope, group, rule)
+      else
+        group.ids, group.values = {}, {}
+      end
     end
     add_to_scope(generation, rule, scope)
   end

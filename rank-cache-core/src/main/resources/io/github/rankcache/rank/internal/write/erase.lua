@@ -1,7 +1,7 @@
 -- Takes ids, or everything, out of some scopes.
--- KEYS: the common ones, writers, erased, and those that the arguments point to
+-- KEYS: the common ones, writers, and those that the arguments point to
 -- Arguments: writer, sequence, scopes
---   scope: name, loading (whether a rebuild is loading it), rev (as the caller read it), mode, ties, scopesKey, stateKey,
+--   scope: name, rev (as the caller read it), mode, ties, scopesKey, stateKey,
 --     windowKeys, bucketKeys, first (a position in ARGV), count (of its ids; 0 for everything)
 -- List: ids
 -- Result: {'ok'}, or {'stale'} if the layout or a scope's list of keys has changed
@@ -9,7 +9,7 @@
 --#include ../layout/scores.lua
 --#include ../layout/slots.lua
 --#include ../../../internal/write/replay-guard.lua
-local guard, erased = KEYS[4], KEYS[5]
+local guard = KEYS[4]
 
 local function clear(scope)
   for _, at in ipairs(scope.windowKeys) do
@@ -44,11 +44,6 @@ if not first_delivery(guard, args.writer, args.sequence) then
 end
 for _, scope in ipairs(args.scopes) do
   local ids = {unpack(ARGV, scope.first, scope.first + scope.count - 1)}
-  if scope.loading then
-    for _, id in ipairs(#ids == 0 and {''} or ids) do
-      redis.call('SADD', erased, erasure(scope.name, id))
-    end
-  end
   if #ids == 0 then
     clear(scope)
   else

@@ -1,27 +1,29 @@
--- Hides and shows ids, in order. It touches no scope: each window catches up when it is next read.
+-- Changes why ids are hidden, in order. It touches no scope: each window catches up when it is next read.
+-- A hidden id's mark is 'query', 'call' or 'no-row'. Each of those replaces the ones after it in that list.
 -- KEYS: the common ones, writers
--- Arguments: writer, sequence
--- List: id, 'hide' or 'show', ...
--- Result: {'ok'} or {'stale'}
+-- Arguments: writer and sequence, unless the changes may be repeated
+-- List: id, the marks that the change applies to with commas between ('shown' for an id that is not hidden), its new mark, ...
+-- Result: {'ok', the number of ids that were hidden or shown} or {'stale'}
 --#include ../layout/common.lua
---#include ../layout/hidden-log.lua
 --#include ../../../internal/write/replay-guard.lua
-if not first_delivery(KEYS[4], args.writer, args.sequence) then
-  return {'ok'}
+if args.writer and not first_delivery(KEYS[4], args.writer, args.sequence) then
+  return {'ok', 0}
 end
--- A read of hidden-query must learn of every show that came after its snapshot.
-local query_running = redis.call('HEXISTS', KEYS[1], 'hidden-read') == 1
-for i = 3, #ARGV, 2 do
-  local id, change = ARGV[i], ARGV[i + 1]
-  if change == 'show' then
-    if redis.call('HDEL', hidden_key, id) == 1 or query_running then
-      log_change(id)
+local changed = 0
+for i = 3, #ARGV, 3 do
+  local id, applies_to, new = ARGV[i], ARGV[i + 1], ARGV[i + 2]
+  -- Format 2 has further words after the mark.
+  local old = string.match(redis.call('HGET', hidden_key, id) or 'shown', '%S+')
+  if old ~= new and string.find(applies_to, old, 1, true) then
+    -- Deleting first lets the script run on a Redis that is out of memory.
+    redis.call('HDEL', hidden_key, id)
+    if new ~= 'shown' then
+      redis.call('HSET', hidden_key, id, new)
     end
-  elseif redis.call('HSETNX', hidden_key, id, 'call') == 1 then
-    log_change(id)
-  else
-    local _, read = parse_mark(redis.call('HGET', hidden_key, id))
-    redis.call('HSET', hidden_key, id, read and 'call query ' .. read or 'call')
+    if old == 'shown' or new == 'shown' then
+      redis.call('ZADD', hidden_log, redis.call('HINCRBY', KEYS[1], 'hides', 1), id)
+      changed = changed + 1
+    end
   end
 end
-return {'ok'}
+return {'ok', changed}

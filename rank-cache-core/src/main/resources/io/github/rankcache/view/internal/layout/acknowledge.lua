@@ -33,7 +33,11 @@ for i, id in ipairs(skipped) do
   redis.call('HINCRBY', keys.pending, id, amounts[i])
   taken = taken - amounts[i]
   if notes[i] and redis.call('HSETNX', keys.days, id, notes[i]) == 0 then
-    redis.call('HSET', keys.days, id, combine_notes(redis.call('HGET', keys.days, id), notes[i]))
+    local note = notes[i]
+    for time, amount in string.gmatch(redis.call('HGET', keys.days, id), '(%S+):(%S+)') do
+      note = add_to_note(note, time, amount)
+    end
+    redis.call('HSET', keys.days, id, note)
   end
 end
 reduce_backlog(taken)

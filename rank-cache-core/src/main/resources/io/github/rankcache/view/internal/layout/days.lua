@@ -1,18 +1,12 @@
--- Notes of the days on which views were recorded, in the form that DayNotes.java explains.
+-- Notes of when views were recorded, in the form that DayNotes.java explains.
 
--- Returns a note with the amounts of another added. Either may be false.
-local function combine_notes(note, other)
-  local views, parts = {}, {}
-  for day, count in string.gmatch(note or '', '(-?%d+):(-?%d+)') do
-    views[day] = tonumber(count)
+-- Returns a note, which may be false, with an amount added at one time. It does not parse the note, which can be long.
+local function add_to_note(note, time, amount)
+  local padded = ' ' .. (note or '') .. ' '
+  local first, colon = string.find(padded, ' ' .. time .. ':', 1, true)
+  if not first then
+    return (note and note .. ' ' or '') .. time .. ':' .. whole(amount)
   end
-  for day, count in string.gmatch(other or '', '(-?%d+):(-?%d+)') do
-    views[day] = (views[day] or 0) + count
-  end
-  for day, count in pairs(views) do
-    if count ~= 0 then
-      parts[#parts + 1] = day .. ':' .. whole(count)
-    end
-  end
-  return table.concat(parts, ' ')
+  local space = string.find(padded, ' ', colon, true)
+  return string.sub(padded, 2, colon) .. whole(string.sub(padded, colon + 1, space - 1) + amount) .. string.sub(padded, space, -2)
 end

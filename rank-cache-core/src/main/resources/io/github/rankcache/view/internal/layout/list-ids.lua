@@ -1,5 +1,5 @@
--- Lists a page of the ids that have a pending amount.
--- KEYS: pending
+-- Lists a page of a hash's fields, such as the ids that have a pending amount.
+-- KEYS: the hash
 -- ARGV: HSCAN cursor, page size
 -- Result: {next cursor, id, id...}
 local page = redis.call('HSCAN', KEYS[1], ARGV[1], 'COUNT', ARGV[2])

@@ -8,19 +8,16 @@ local function later_of(time, other)
   return (not time or (other and other - time > 0)) and other or time
 end
 
--- Returns the position and the value of the first time that is a whole period after the last counted view, or 0.
+-- Returns the first time that is a whole period after the last counted view, if any.
 local function first_that_counts(times, last, once_per)
-  local position = 0
   for time in string.gmatch(times, '%S+') do
-    position = position + 1
     if not last or time - last >= once_per then
-      return position, time
+      return time
     end
   end
-  return 0
 end
 
--- Returns, for each visit, the position of its time that counts, or 0.
+-- Returns, for each visit, whether it counts.
 local function judge_visits(count, keys, args)
   local call, own_size, once_per, ttl = redis.call, keys[1], tonumber(args[1]), args[2]
   local found = call('MGET', unpack(keys, 1, 2 + count))
@@ -31,7 +28,7 @@ local function judge_visits(count, keys, args)
     local field, times = args[2 + 2 * i], args[3 + 2 * i]
     local last = later_of(singles_written[single] or found[2 + i], has_neighbour and call('HGET', neighbour, field))
     local in_hash = call('HGET', own, field)
-    local position, time = first_that_counts(times, later_of(last, in_hash), once_per)
+    local time = first_that_counts(times, later_of(last, in_hash), once_per)
     if time and (in_hash or added < room) then
       added, hash_written = added + call('HSET', own, field, time), true
       call('PEXPIRE', own, ttl)
@@ -39,7 +36,7 @@ local function judge_visits(count, keys, args)
       singles_written[single] = time
       call('SET', single, time, 'PX', ttl)
     end
-    verdicts[i] = position
+    verdicts[i] = time ~= nil
   end
   if hash_written then
     -- The size outlasts every hash of its slice, so a slice without one need not be searched.

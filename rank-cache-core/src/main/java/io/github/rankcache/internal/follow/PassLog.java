@@ -1,0 +1,71 @@
+package io.github.rankcache.internal.follow;
+
+import io.github.rankcache.internal.redis.Command;
+import io.github.rankcache.internal.redis.Redis;
+import io.github.rankcache.internal.redis.Reply;
+import io.github.rankcache.internal.redis.Script;
+import java.util.Map;
+
+/**
+ * The hash {@code <namespace>:follow:1}, through which all nodes share one budget. It has a {@link Pass} for each
+ * check, and two times in milliseconds on Redis's clock. {@code beat} is when a node last looked. A node that has seen
+ * a later beat knows that Redis has lost data or gone back in time, and sets {@code lost}.
+ */
+final class PassLog {
+
+    private static final Script PASSES = Script.load(PassLog.class, "passes.lua");
+
+    private final Redis redis;
+    private final String key;
+    private volatile Snapshot last = new Snapshot(0, System.nanoTime(), Map.of());
+
+    /** The hash as it was at {@code readAt}. */
+    record Snapshot(long readAt, long nanoTime, Map<String, String> fields) {
+
+        Pass pass(String check) {
+            String text = fields.get(check);
+            return text == null ? Pass.NONE : Pass.parse(text);
+        }
+
+        long time(String field) {
+            return Long.parseLong(fields.getOrDefault(field, "0"));
+        }
+
+        /** Returns the present time on Redis's clock. */
+        long now() {
+            return readAt + (System.nanoTime() - nanoTime) / 1_000_000;
+        }
+    }
+
+    PassLog(Redis redis, String namespace) {
+        this.redis = redis;
+        this.key = namespace + ":follow:1";
+    }
+
+    Snapshot lastSeen() {
+        return last;
+    }
+
+    Snapshot read() {
+        return call(command(last.time("beat")));
+    }
+
+    void write(String check, String pass) {
+        call(command(last.time("beat")).arg(check).arg(pass));
+    }
+
+    void noteLoss() {
+        call(command(Long.MAX_VALUE));
+    }
+
+    private Command command(long seenBeat) {
+        return PASSES.command().key(key).arg(seenBeat);
+    }
+
+    private Snapshot call(Command command) {
+        Reply reply = redis.call(command);
+        Snapshot read = new Snapshot(reply.whole(0), System.nanoTime(), reply.pairsFrom(1));
+        last = read;
+        return read;
+    }
+}

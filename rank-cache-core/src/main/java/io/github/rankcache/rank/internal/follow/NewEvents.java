@@ -1,0 +1,166 @@
+package io.github.rankcache.rank.internal.follow;
+
+import io.github.rankcache.internal.concurrent.Deadline;
+import io.github.rankcache.internal.concurrent.Futures;
+import io.github.rankcache.internal.concurrent.StopToken;
+import io.github.rankcache.internal.follow.Pacer;
+import io.github.rankcache.rank.internal.definition.Score;
+import io.github.rankcache.rank.internal.layout.Generation;
+import io.github.rankcache.rank.internal.source.EventSource;
+import io.github.rankcache.rank.internal.window.Span;
+import io.github.rankcache.rank.internal.write.AddPoints;
+import io.github.rankcache.rank.internal.write.StoredValue;
+import io.github.rankcache.rank.internal.write.WriteBudget;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings a source's latest events to a board, by comparing the notes of the {@link FollowState} with them. On an index,
+ * that is quick however large the table is.
+ */
+public final class NewEvents {
+
+    /** After this many passes in a row that undo most of what {@code add} gave, the two are taken to disagree. */
+    private static final int DISAGREEMENTS = 3;
+
+    private static final Duration DISAGREEMENT_SHOWN_FOR = Duration.ofMinutes(10);
+
+    private final BoardStore store;
+    private final EventSource source;
+    private final AddPoints addPoints;
+    private final Supplier<CompletableFuture<Void>> flush;
+    private final Runnable wentBack;
+    private volatile long followedTo;
+    private volatile int disagreements;
+    private volatile Deadline disagreesUntil = Deadline.after(Duration.ZERO);
+
+    /** {@code flush} sends this node's writes, and {@code wentBack} hears when Redis has lost what this node did. */
+    public NewEvents(
+            BoardStore store,
+            EventSource source,
+            AddPoints addPoints,
+            Supplier<CompletableFuture<Void>> flush,
+            Runnable wentBack) {
+        this.store = store;
+        this.source = source;
+        this.addPoints = addPoints;
+        this.flush = flush;
+        this.wentBack = wentBack;
+    }
+
+    /**
+     * Follows the source up to an epoch second, by which every {@code add} for an earlier event should have arrived.
+     */
+    Pacer.Found followTo(StopToken stop, Generation generation, long second) {
+        FollowState state = new FollowState(store, generation);
+        FollowState.Position position = state.resume(second);
+        if (position.to() < followedTo) {
+            followedTo = 0;
+            wentBack.run();
+        }
+        Span period = new Span(position.from(), Math.max(position.to(), second));
+        Revisions revisions = new Revisions(generation, position.to());
+        if (period.from() < period.to()) {
+            try (Tally tally = new Tally((cell, a, b) -> a.combine(generation.score(), b))) {
+                state.readNotes(stop, period.from(), (scope, id, at, value) -> {
+                    if (period.contains(at)) {
+                        tally.add(scope, id, at, Tally.Side.STORED, value);
+                    }
+                });
+                source.read(
+                        stop,
+                        new EventSource.Request(period, false, 0),
+                        new Events(
+                                stop,
+                                generation,
+                                period,
+                                () -> {},
+                                (scope, id, at, value) -> tally.add(scope, id, at, Tally.Side.SOURCE, value)));
+                // A late add for a row that the source gave then changes its note, which makes the revision wait.
+                Futures.join(flush.get());
+                tally.forEach(stop, revisions::add);
+                revisions.finish();
+            }
+        }
+        followedTo = state.advance(position.to(), period.to()).to();
+        return new Pacer.Found(
+                revisions.corrected,
+                disagreesUntil.hasPassed()
+                        ? ""
+                        : "its add calls keep being undone, as its source has no such events."
+                                + " Compare the calls' ids, points, scopes and times with the rows, and check rankcache.sql-zone");
+    }
+
+    /** Sends the differences of one pass, and counts the ids whose new points the source confirms or denies. */
+    private final class Revisions {
+
+        private final Generation generation;
+        private final long newFrom;
+        private final List<AddPoints.Revision> batch = new ArrayList<>();
+        private WriteBudget budget;
+        private Tally.@Nullable Entry last;
+        private double added;
+        private double inSource;
+        private int confirmedLessDenied;
+        private boolean hadAdds;
+        long corrected;
+
+        Revisions(Generation generation, long newFrom) {
+            this.generation = generation;
+            this.newFrom = newFrom;
+            this.budget = addPoints.newBudget(List.of(generation));
+        }
+
+        void add(Tally.Entry entry) {
+            StoredValue noted = entry.get(Tally.Side.STORED);
+            StoredValue wanted = entry.get(Tally.Side.SOURCE);
+            if (last != null && !(last.id.equals(entry.id) && last.scope.equals(entry.scope))) {
+                judgeId();
+            }
+            last = entry;
+            if (entry.cell >= newFrom) {
+                added += noted == null ? 0 : Math.abs(noted.score());
+                inSource += wanted == null ? 0 : Math.abs(wanted.score());
+            }
+            if (!StoredValue.isSame(generation.score(), noted, wanted)) {
+                batch.add(new AddPoints.Revision(entry.scope, entry.id, entry.cell, noted, wanted));
+                if (!budget.fits(entry.scope, entry.cell)) {
+                    send();
+                }
+            }
+        }
+
+        private void judgeId() {
+            if (added > 0) {
+                hadAdds = true;
+                confirmedLessDenied +=
+                        (generation.score() == Score.SUM ? inSource < added - 1e-6 : inSource == 0) ? -1 : 1;
+            }
+            added = 0;
+            inSource = 0;
+        }
+
+        private void send() {
+            if (!batch.isEmpty()) {
+                Futures.join(addPoints.revise(generation, batch));
+                corrected += batch.size();
+                batch.clear();
+                budget = addPoints.newBudget(List.of(generation));
+            }
+        }
+
+        void finish() {
+            send();
+            judgeId();
+            if (hadAdds) {
+                int inARow = confirmedLessDenied < 0 ? disagreements + 1 : 0;
+                disagreements = inARow;
+                disagreesUntil = Deadline.after(inARow >= DISAGREEMENTS ? DISAGREEMENT_SHOWN_FOR : Duration.ZERO);
+            }
+        }
+    }
+}

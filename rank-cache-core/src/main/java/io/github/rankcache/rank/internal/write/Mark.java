@@ -1,0 +1,22 @@
+package io.github.rankcache.rank.internal.write;
+
+import java.util.Locale;
+
+/** Why an id is hidden. */
+public enum Mark {
+    SHOWN,
+    /** The board's {@code details} have no row for it. */
+    NO_ROW,
+    CALL,
+    /** The {@code hidden-query} gave it, and so decides when it is shown again. */
+    QUERY;
+
+    /** Reads the first word, since format 2 has more. */
+    public static Mark parse(String text) {
+        return valueOf(text.split(" ", -1)[0].replace('-', '_').toUpperCase(Locale.ROOT));
+    }
+
+    String text() {
+        return name().replace('_', '-').toLowerCase(Locale.ROOT);
+    }
+}
