@@ -7,7 +7,8 @@ import java.time.Instant;
  * Points per id, ranked over one or more windows of time. The reads answer for the board's first window.
  *
  * <p>Writes are merged in memory and sent within {@code rankcache.flush-interval}; reads on the same node see them.
- * Inside a Spring transaction they take effect after the commit, and never after a rollback.
+ * Inside a Spring transaction they take effect after the commit, and never after a rollback. On a board that follows a
+ * source, they only make a change show at once: the source has the last word.
  */
 public interface Board extends Ranking {
     /** Adds points now; see {@link #add(Object, double, Instant)}. */
@@ -19,12 +20,12 @@ public interface Board extends Ranking {
      * full.
      *
      * @throws IllegalArgumentException if the points are NaN, infinite or beyond 2^53, or the time is over 5 minutes
-     *     ahead
+     *     ahead and the board follows no source that would bring the event later
      * @throws RankCacheException if the buffer stays full for {@code rankcache.timeout}; nothing was added
      */
     void add(Object id, double points, Instant at);
 
-    /** Erases an id's points so far from every window. A later add, or a rebuild, can bring it back. */
+    /** Erases an id's points so far from every window. A later add, or the board's source, can bring it back. */
     void remove(Object id);
 
     /** Erases all points so far from every window. Scopes are separate boards, and keep theirs. */
@@ -32,8 +33,7 @@ public interface Board extends Ranking {
 
     /**
      * Takes an id out of every read, in every scope and window, until {@link #show}. It takes no rank, and its points
-     * go on adding up and expiring. It stays hidden through a rebuild; to keep it hidden if Redis loses its data, set
-     * {@code hidden-query}.
+     * go on adding up and expiring. To keep it hidden if Redis loses its data, set {@code hidden-query}.
      *
      * @throws IllegalArgumentException if this board is a scope
      */

@@ -23,14 +23,13 @@ public interface RankService {
     void flush();
 
     /**
-     * Rebuilds a board and all its scopes from its {@code query} or {@code source} and from the daily tables of the
-     * counters that feed it, and blocks until that is done. Reads and writes go on meanwhile, and the result replaces
-     * the old scores in one step.
+     * Compares a board and all its scopes with its {@code query} or {@code source}, and with the daily tables of the
+     * counters that feed it, and returns once it equals them. Reads and writes go on meanwhile. A board with
+     * {@code rebuild: auto} does this by itself.
      *
      * @return the number of events read
-     * @throws IllegalArgumentException if there is nothing to rebuild from, or a counter that feeds the board has no
-     *     {@code daily-table} or one that does not cover the board's longest window yet
-     * @throws RankCacheException if the rebuild fails, which leaves the board as it was
+     * @throws IllegalArgumentException if the board has none of those sources
+     * @throws RankCacheException if a source cannot be read
      */
     long rebuild(String name);
 }

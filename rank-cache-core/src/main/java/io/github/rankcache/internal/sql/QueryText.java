@@ -14,9 +14,12 @@ public final class QueryText {
     private static final Pattern MYSQL_TOKEN = tokens(
             "(?:--(?!\\S)|#)[^\\r\\n]*+|/\\*(?!M?!).*?\\*/", ESCAPED_STRING + "|\"(?:[^\"\\\\]++|\\\\.)*+\"|`[^`]*+`");
 
-    private static final Pattern WRITING_VERB = Pattern.compile(
-            "insert|update|delete|merge|replace|truncate|create|alter|drop|rename|grant|revoke",
+    private static final Pattern WRITES = Pattern.compile(
+            "^(insert|update|delete|merge|replace|truncate|create|alter|drop|rename|grant|revoke) |; [^;]"
+                    + "|[()] (delete from|insert into|merge into|update [^()]{1,200} set) ",
             Pattern.CASE_INSENSITIVE);
+
+    private static final Pattern SELECTS = Pattern.compile("(select|with|\\() ", Pattern.CASE_INSENSITIVE);
 
     private QueryText() {}
 
@@ -52,34 +55,29 @@ public final class QueryText {
         return "select *" + from(query) + " where 1 = 0";
     }
 
-    /**
-     * Tells whether the text starts as a statement that changes rows or tables, or has a second one that could commit.
-     */
+    /** Tells whether the text changes rows or tables, or has a second statement, which could commit. */
     static boolean writes(String query, Dialect dialect) {
-        Matcher token = split(query, dialect);
-        boolean begun = false;
-        boolean ended = false;
-        while (token.find()) {
-            if (token.group("filler") != null) {
-                ended |= begun && token.group().equals(";");
-            } else if (ended || (!begun && WRITING_VERB.matcher(token.group()).matches())) {
-                return true;
-            } else {
-                begun = true;
-            }
-        }
-        return false;
+        return WRITES.matcher(words(query, dialect)).find();
     }
 
     /** Tells whether the text starts as a query that can be a subquery, unlike the call of a procedure. */
     public static boolean isSelect(String query, Dialect dialect) {
+        return SELECTS.matcher(words(query, dialect)).lookingAt();
+    }
+
+    /** Returns the tokens, each followed by a space. Comments are left out, and anything quoted is an underscore. */
+    private static String words(String query, Dialect dialect) {
+        StringBuilder words = new StringBuilder();
         Matcher token = split(query, dialect);
         while (token.find()) {
             if (token.group("filler") == null) {
-                return token.group().matches("(?i)select|with|\\(");
+                words.append(token.group().matches("(?s).*['\"`$].*") ? "_" : token.group())
+                        .append(' ');
+            } else if (token.group().equals(";") && !words.isEmpty()) {
+                words.append("; ");
             }
         }
-        return false;
+        return words.toString();
     }
 
     private static Matcher split(String query, Dialect dialect) {

@@ -38,8 +38,8 @@ class BoardDefinitionTests {
         assertThatThrownBy(windows("7d").score(Score.LOWEST).fedBy("post", 1, null)::build)
                 .hasMessageContaining("views add up");
         assertThatThrownBy(windows("7d").rebuild("1h")::build).hasMessageContaining("nothing to rebuild from");
-        assertThatThrownBy(windows("7d").source(source).rebuild("1h").fedBy("post", 1, null)::build)
-                .hasMessageContaining("would erase");
+        assertThatThrownBy(windows("7d").rebuild("1h").fedBy("post", 1, null)::build)
+                .hasMessageContaining("rankcache.views.post.daily-table");
         assertThatThrownBy(windows("7d").source(source).rebuild("3600")::build).hasMessageContaining("no unit");
         assertThatThrownBy(windows("7d").source(source).query("select 1")::build)
                 .hasMessageContaining("both");

@@ -68,18 +68,6 @@ class BoardJobsTests extends BoardTestBase {
 
     @Test
     void writesThatCommitWhileARebuildWaitsForAConnectionCountOnce() {
-        rebuildOnABusyPool(node -> {});
-    }
-
-    @Test
-    @Tag("full")
-    void aRebuildThatWaitsLongForAConnectionShowsInHealth() {
-        rebuildOnABusyPool(node -> eventually()
-                .untilAsserted(
-                        () -> assertThat(node.metrics().behind().orElse("")).contains("the rebuild cannot start")));
-    }
-
-    private void rebuildOnABusyPool(Consumer<TestBoard> meanwhile) {
         Database database = closing(TestDatabase.H2.create());
         database.jdbc().execute("create table vote (id int, points int, event_time timestamp)");
         AtomicReference<Runnable> whileWaiting = new AtomicReference<>(() -> {});
@@ -97,10 +85,7 @@ class BoardJobsTests extends BoardTestBase {
             node.ranks.flush();
         };
         vote.accept(40);
-        whileWaiting.set(() -> {
-            vote.accept(-30);
-            meanwhile.accept(node);
-        });
+        whileWaiting.set(() -> vote.accept(-30));
 
         node.ranks.rebuild("hot");
 

@@ -15,21 +15,16 @@ import io.github.rankcache.rank.internal.definition.Ties;
 import io.github.rankcache.testing.Database;
 import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.testing.TestRedis;
-import java.lang.reflect.Proxy;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 class HiddenIdsTests extends BoardTestBase {
     private Database database;
@@ -111,9 +106,10 @@ class HiddenIdsTests extends BoardTestBase {
         database.jdbc().execute("delete from spam where id < 3");
         node.ranks.rebuild("hot");
         assertThat(ids(node))
-                .as("2 was hidden by a call too, and the query still gives 3")
-                .containsExactly("1", "4", "5");
+                .as("the query has the last word on the ids that it gave")
+                .containsExactly("1", "2", "4", "5");
 
+        node.board.hide(2);
         database.jdbc().execute("insert into spam values (4)");
         assertThat(ids(start(definition))).containsExactly("1", "5");
 
@@ -134,40 +130,12 @@ class HiddenIdsTests extends BoardTestBase {
         assertThatThrownBy(() -> ids(node)).hasMessageContaining("waiting for its hidden-query");
         eventually()
                 .untilAsserted(
-                        () -> assertThat(node.metrics().behind().orElse("")).contains("hidden-query failed"));
+                        () -> assertThat(node.metrics().behind().orElse("")).contains("hidden-query is not followed"));
 
         database.jdbc().execute("alter table away rename to spam");
         eventually()
                 .ignoreExceptions()
                 .untilAsserted(() -> assertThat(ids(node)).containsExactly("2"));
-    }
-
-    @Test
-    void aShowWhileTheQueryIsBeingReadIsNotUndone() {
-        BoardBuilder definition = moderated("7d").source((since, until) -> fivePosts());
-        AtomicReference<Runnable> beforeStatement = new AtomicReference<>(() -> {});
-        TestBoard node = start(definition.dataSource(new DelegatingDataSource(database.dataSource()) {
-            @Override
-            public Connection getConnection() throws SQLException {
-                Connection real = super.getConnection();
-                return (Connection) Proxy.newProxyInstance(
-                        getClass().getClassLoader(), new Class<?>[] {Connection.class}, (proxy, method, arguments) -> {
-                            if (method.getName().equals("prepareStatement")) {
-                                beforeStatement.getAndSet(() -> {}).run();
-                            }
-                            return method.invoke(real, arguments);
-                        });
-            }
-        }));
-        database.jdbc().execute("insert into spam values (1), (2)");
-        beforeStatement.set(() -> {
-            node.board.show(1);
-            node.ranks.flush();
-        });
-
-        node.ranks.rebuild("hot");
-
-        assertThat(ids(node)).containsExactly("1", "3", "4", "5");
     }
 
     @Test

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rankcache.RankCacheException;
-import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.RankEntry;
@@ -33,7 +32,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -159,7 +157,12 @@ class RebuildTests extends BoardTestBase {
         Database database = comments(kind);
         insert(database, 1, "", 1, daysAgo(1));
 
-        for (String write : List.of("truncate table comment", "/* tidy */ DROP table comment", "delete from comment")) {
+        for (String write : List.of(
+                "truncate table comment",
+                "/* tidy */ DROP table comment",
+                "select 1 as id; delete from comment; commit",
+                "with gone as (delete from comment returning *) select * from gone",
+                "delete from comment")) {
             assertThatThrownBy(() -> start(windows("7d").query(write).dataSource(database.dataSource())))
                     .isInstanceOf(InvalidSettingException.class)
                     .hasMessageContainingAll("hot.query", write, "is not a select");
@@ -223,56 +226,7 @@ class RebuildTests extends BoardTestBase {
     }
 
     @Test
-    void whatIsErasedWhileARebuildLoadsStaysErased() {
-        TestBoard node = start(sourced("7d"));
-        events.addAll(List.of(
-                RankEvent.of(1, 1, daysAgo(1)),
-                RankEvent.of(2, 1, daysAgo(1)),
-                RankEvent.of(3, 1, daysAgo(1)),
-                new RankEvent("1", 1, daysAgo(1), "a"),
-                new RankEvent("1", 1, daysAgo(1), "b")));
-        duringQuery = () -> {
-            node.board.remove(1);
-            node.board.remove(2);
-            node.board.add(2, 5, daysAgo(2));
-            node.board.scope("a").clear();
-            node.ranks.flush();
-        };
-
-        node.ranks.rebuild("hot");
-
-        assertThat(node.top("7d")).containsExactly("1:2=5", "2:3=1");
-        assertThat(List.of(node.board.scope("a").size(), node.board.scope("b").size()))
-                .containsExactly(0L, 1L);
-        duringQuery = () -> {};
-        node.ranks.rebuild("hot");
-        assertThat(node.board.size()).isEqualTo(3);
-    }
-
-    /** A node knows Redis's time only to within the delay of one request, and may date its calls that much too late. */
-    private static void rebuildApartFromOtherCalls(TestBoard node) {
-        eventually().until(Deadline.after(Duration.ofSeconds(3))::hasPassed);
-        node.ranks.rebuild("hot");
-        eventually().until(Deadline.after(Duration.ofMillis(2))::hasPassed);
-    }
-
-    @Test
-    void bufferedCallsOnEitherSideOfTheQueryAreToldApart() {
-        TestBoard rebuilding = start(sourced("7d"));
-        settings = settings.toBuilder().flushInterval(Duration.ofHours(1)).build();
-        TestBoard buffering = start(sourced("7d"));
-        buffering.board.remove(2);
-        comment(buffering, 2, 1, daysAgo(3));
-        comment(buffering, 1, 1, daysAgo(3));
-
-        rebuildApartFromOtherCalls(rebuilding);
-        comment(buffering, 1, 1, daysAgo(3));
-
-        assertThat(buffering.top("7d")).containsExactly("1:1=2", "2:2=1");
-    }
-
-    @Test
-    void aRebuildSwapsInWholeAndKeepsWhatWasAddedMeanwhile() {
+    void aRebuildKeepsWhatWasAddedMeanwhile() {
         TestBoard node = start(sourced("7d"));
         comment(node, 1, 2, daysAgo(2));
         node.board.add("drift", 9);
@@ -286,25 +240,20 @@ class RebuildTests extends BoardTestBase {
         assertThat(node.ranks.rebuild("hot")).isOne();
         assertThat(seenMeanwhile).containsExactly(List.of("1:drift=9", "2:1=1", "2:2=1"));
         assertThat(node.top("7d")).containsExactly("1:1=1", "1:2=1");
-
-        eventually().untilAsserted(() -> {
-            node.upkeep();
-            assertThat(dataKeys()).filteredOn(key -> key.endsWith(":scopes")).hasSize(1);
-        });
     }
 
     @Test
-    @Tag("full")
     void bufferedWritesThatTheQuerySawAreNotCountedAgain() {
         TestBoard rebuilding = start(sourced("7d"));
         settings = settings.toBuilder().flushInterval(Duration.ofHours(1)).build();
         TestBoard buffering = start(sourced("7d"));
-        comment(buffering, 1, 1, clock.instant());
         comment(buffering, 1, 1, daysAgo(3));
-        clock.advance(Duration.ofMinutes(1));
-        rebuildApartFromOtherCalls(rebuilding);
+
+        buffering.ranks.rebuild("hot");
         comment(buffering, 1, 1, daysAgo(4));
-        assertThat(buffering.top("7d")).containsExactly("1:1=3");
+        buffering.ranks.flush();
+
+        assertThat(rebuilding.top("7d")).containsExactly("1:1=2");
     }
 
     @Test
@@ -354,7 +303,7 @@ class RebuildTests extends BoardTestBase {
             throw new IllegalStateException("database down");
         };
         TestBoard node = start(sourced("7d"));
-        assertThatThrownBy(() -> node.board.top(1)).hasMessageContaining("waiting for a rebuild");
+        assertThatThrownBy(() -> node.board.top(1)).hasMessageContaining("waiting for its source");
         duringQuery = () -> {};
         eventually()
                 .ignoreExceptions()
@@ -371,7 +320,7 @@ class RebuildTests extends BoardTestBase {
             redis.keys(namespace + ":lease:").forEach(redis.template()::delete);
             eventually().until(() -> other.board.size() == 1);
         };
-        assertThatThrownBy(() -> paused.ranks.rebuild("hot")).hasMessageContaining("superseded");
+        paused.ranks.rebuild("hot");
         assertThat(paused.top("7d")).containsExactly("1:1=1");
     }
 

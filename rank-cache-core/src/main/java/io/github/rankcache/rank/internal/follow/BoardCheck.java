@@ -114,7 +114,7 @@ public final class BoardCheck {
                 settle(stop, now + 1);
             }
             if (follows && upToNow) {
-                requireNonNull(newEvents).followTo(stop, generation, now + 1);
+                requireNonNull(newEvents).followTo(stop, generation, now + 1, true);
             }
             long until = exact ? position.from() : now + 1;
             return check(new OpenCheck(stop, clock, generation, name, now, until, layout.next() != null, historyFrom));

@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.commons.logging.Log;
@@ -43,7 +44,8 @@ public final class Follower {
 
     private static final Log log = LogFactory.getLog(Follower.class);
     private static final Duration IDLE_INTERVAL = Duration.ofHours(1);
-    private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(1);
+    private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(10);
+    private static final Duration LONGEST_BACKOFF_OF_BEAN = Duration.ofMinutes(1);
     private static final Duration START_POLL = Duration.ofMillis(50);
     private static final int MAX_ATTEMPTS = 5;
 
@@ -60,6 +62,7 @@ public final class Follower {
     private final Pacer.Pace eventsPace;
     private final ExclusiveJob checkJob;
     private final ExclusiveJob eventsJob;
+    private final AtomicInteger requested = new AtomicInteger();
     private volatile boolean starting;
     private volatile boolean hasExactTimes;
     private volatile boolean keepsLease;
@@ -114,7 +117,8 @@ public final class Follower {
             if (keepsLease && !layouts.lastSeenIs(this::follows)) {
                 eventsJob.wake();
             }
-            if (layouts.lastSeenIs(this::isUrgent)) {
+            // A run right after a requested check would find nothing to do, and so clear its failure from health.
+            if (requested.get() == 0 && layouts.lastSeenIs(this::isUrgent)) {
                 checkJob.wake();
             }
         });
@@ -123,7 +127,7 @@ public final class Follower {
             eventsPace.start(() -> hasExactTimes && layouts.lastSeenIs(this::follows), eventsJob::wake);
             var unused = eventsJob.start(IDLE_INTERVAL, settings.followInterval());
         }
-        return checkJob.start(IDLE_INTERVAL, LONGEST_BACKOFF);
+        return checkJob.start(IDLE_INTERVAL, board.source() == null ? LONGEST_BACKOFF : LONGEST_BACKOFF_OF_BEAN);
     }
 
     private boolean follows(Layout layout) {
@@ -185,24 +189,27 @@ public final class Follower {
 
     /** Waits for any check under way, then does another, and returns the number of events. */
     public long checkNow() {
-        return checkJob.runNow(run -> {
-            run.awaitLease();
-            Layout before = layouts.refreshNow().layout();
-            if (!layouts.isOwn(before)) {
-                throw new RankCacheException(
-                        "Another node has changed the settings of board " + board.name() + ". Rebuild it there");
+        requested.incrementAndGet();
+        try {
+            return checkJob.runNow(this::checkOnRequest);
+        } finally {
+            requested.decrementAndGet();
+        }
+    }
+
+    private long checkOnRequest(JobRun run) {
+        run.awaitLease();
+        boolean wasDue = layouts.storeOwnRules().layout().latest().checks().due();
+        // If this node dies, another goes on.
+        change(state -> state.withDue(true).withUpgrade(Checks.Upgrade.DONE));
+        try {
+            return checkAndReport(run);
+        } catch (RuntimeException e) {
+            if (!Redis.isOutage(e) && !(e instanceof CancellationException)) {
+                change(state -> state.withDue(wasDue));
             }
-            // If this node dies, another goes on.
-            change(state -> state.withDue(true).withUpgrade(Checks.Upgrade.DONE));
-            try {
-                return checkAndReport(run);
-            } catch (RuntimeException e) {
-                if (!Redis.isOutage(e) && !(e instanceof CancellationException)) {
-                    change(state -> state.withDue(before.latest().checks().due()));
-                }
-                throw e;
-            }
-        });
+            throw e;
+        }
     }
 
     private void change(UnaryOperator<Checks> change) {
@@ -265,7 +272,7 @@ public final class Follower {
             Layout layout = layouts.refreshNow().layout();
             try {
                 return follows(layout)
-                        ? requireNonNull(newEvents).followTo(run, layout.latest(), until.getAsLong())
+                        ? requireNonNull(newEvents).followTo(run, layout.latest(), until.getAsLong(), false)
                         : new Pacer.Found(0);
             } catch (RankCacheException e) {
                 if (SupersededException.caused(e)) {

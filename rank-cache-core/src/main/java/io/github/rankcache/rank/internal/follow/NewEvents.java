@@ -4,19 +4,15 @@ import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.follow.Pacer;
-import io.github.rankcache.rank.internal.definition.Score;
 import io.github.rankcache.rank.internal.layout.Generation;
 import io.github.rankcache.rank.internal.source.EventSource;
 import io.github.rankcache.rank.internal.window.Span;
 import io.github.rankcache.rank.internal.write.AddPoints;
-import io.github.rankcache.rank.internal.write.StoredValue;
-import io.github.rankcache.rank.internal.write.WriteBudget;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Brings a source's latest events to a board, by comparing the notes of the {@link FollowState} with them. On an index,
@@ -35,6 +31,7 @@ public final class NewEvents {
     private final Supplier<CompletableFuture<Void>> flush;
     private final Runnable wentBack;
     private volatile long followedTo;
+    private volatile Set<List<String>> putOff = Set.of();
     private volatile int disagreements;
     private volatile Deadline disagreesUntil = Deadline.after(Duration.ZERO);
 
@@ -54,8 +51,10 @@ public final class NewEvents {
 
     /**
      * Follows the source up to an epoch second, by which every {@code add} for an earlier event should have arrived.
+     *
+     * @param isLast whether the caller needs the result now, so that no id may wait for another pass
      */
-    Pacer.Found followTo(StopToken stop, Generation generation, long second) {
+    Pacer.Found followTo(StopToken stop, Generation generation, long second, boolean isLast) {
         FollowState state = new FollowState(store, generation);
         FollowState.Position position = state.resume(second);
         if (position.to() < followedTo) {
@@ -63,11 +62,13 @@ public final class NewEvents {
             wentBack.run();
         }
         Span period = new Span(position.from(), Math.max(position.to(), second));
-        Revisions revisions = new Revisions(generation, position.to());
+        Set<List<String>> waited = putOff;
+        Revisions revisions = new Revisions(
+                addPoints, generation, new Span(position.to(), period.to()), id -> !isLast && !waited.contains(id));
         if (period.from() < period.to()) {
             try (Tally tally = new Tally((cell, a, b) -> a.combine(generation.score(), b))) {
                 state.readNotes(stop, period.from(), (scope, id, at, value) -> {
-                    if (period.contains(at)) {
+                    if (at <= period.to()) {
                         tally.add(scope, id, at, Tally.Side.STORED, value);
                     }
                 });
@@ -86,81 +87,18 @@ public final class NewEvents {
                 revisions.finish();
             }
         }
+        putOff = revisions.putOff();
+        if (revisions.sawAdds()) {
+            int inARow = revisions.undidMostAdds() ? disagreements + 1 : 0;
+            disagreements = inARow;
+            disagreesUntil = Deadline.after(inARow >= DISAGREEMENTS ? DISAGREEMENT_SHOWN_FOR : Duration.ZERO);
+        }
         followedTo = state.advance(position.to(), period.to()).to();
         return new Pacer.Found(
-                revisions.corrected,
+                revisions.corrected(),
                 disagreesUntil.hasPassed()
                         ? ""
                         : "its add calls keep being undone, as its source has no such events."
                                 + " Compare the calls' ids, points, scopes and times with the rows, and check rankcache.sql-zone");
-    }
-
-    /** Sends the differences of one pass, and counts the ids whose new points the source confirms or denies. */
-    private final class Revisions {
-
-        private final Generation generation;
-        private final long newFrom;
-        private final List<AddPoints.Revision> batch = new ArrayList<>();
-        private WriteBudget budget;
-        private Tally.@Nullable Entry last;
-        private double added;
-        private double inSource;
-        private int confirmedLessDenied;
-        private boolean hadAdds;
-        long corrected;
-
-        Revisions(Generation generation, long newFrom) {
-            this.generation = generation;
-            this.newFrom = newFrom;
-            this.budget = addPoints.newBudget(List.of(generation));
-        }
-
-        void add(Tally.Entry entry) {
-            StoredValue noted = entry.get(Tally.Side.STORED);
-            StoredValue wanted = entry.get(Tally.Side.SOURCE);
-            if (last != null && !(last.id.equals(entry.id) && last.scope.equals(entry.scope))) {
-                judgeId();
-            }
-            last = entry;
-            if (entry.cell >= newFrom) {
-                added += noted == null ? 0 : Math.abs(noted.score());
-                inSource += wanted == null ? 0 : Math.abs(wanted.score());
-            }
-            if (!StoredValue.isSame(generation.score(), noted, wanted)) {
-                batch.add(new AddPoints.Revision(entry.scope, entry.id, entry.cell, noted, wanted));
-                if (!budget.fits(entry.scope, entry.cell)) {
-                    send();
-                }
-            }
-        }
-
-        private void judgeId() {
-            if (added > 0) {
-                hadAdds = true;
-                confirmedLessDenied +=
-                        (generation.score() == Score.SUM ? inSource < added - 1e-6 : inSource == 0) ? -1 : 1;
-            }
-            added = 0;
-            inSource = 0;
-        }
-
-        private void send() {
-            if (!batch.isEmpty()) {
-                Futures.join(addPoints.revise(generation, batch));
-                corrected += batch.size();
-                batch.clear();
-                budget = addPoints.newBudget(List.of(generation));
-            }
-        }
-
-        void finish() {
-            send();
-            judgeId();
-            if (hadAdds) {
-                int inARow = confirmedLessDenied < 0 ? disagreements + 1 : 0;
-                disagreements = inARow;
-                disagreesUntil = Deadline.after(inARow >= DISAGREEMENTS ? DISAGREEMENT_SHOWN_FOR : Duration.ZERO);
-            }
-        }
     }
 }

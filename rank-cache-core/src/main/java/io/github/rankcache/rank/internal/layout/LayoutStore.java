@@ -104,6 +104,12 @@ public final class LayoutStore {
         }
     }
 
+    /** As {@link #refreshNow}, and replaces the rules of other nodes as a starting node does. */
+    public LayoutSnapshot storeOwnRules() {
+        ownRulesStored = false;
+        return refreshNow();
+    }
+
     /** Reads the list of a scope's keys. */
     public CompletableFuture<ScopeState> readScope(String generation, String scope) {
         return redis.submit(READ_STATE.command().key(keys.state(generation, scope)))

@@ -79,14 +79,17 @@ local function with_notes(events, views, note, check_note, target, window, rule)
   return events, views
 end
 
-local function write_differences(write, rule, ids, old, new)
+-- A window with times holds each id twice, and its sorted set may lack one whose value is right.
+local function write_differences(write, rule, ids, old, new, even_if_same)
   local changed, values = {}, {}
   for i, id in ipairs(ids) do
     if not is_same(rule, old[i], new[i]) then
       changed[#changed + 1], values[#changed + 1] = id, new[i]
     end
   end
-  if #changed > 0 then
+  if even_if_same then
+    write(ids, new)
+  elseif #changed > 0 then
     write(changed, values)
   end
   return #changed
@@ -130,7 +133,7 @@ local function correct(scope, open, views_scope, views_open, target)
   if views_scope then
     write_differences(write_views, rule, ids, old_views, new_views)
   end
-  return write_differences(write, rule, ids, old, new)
+  return write_differences(write, rule, ids, old, new, rule.timed and window)
 end
 
 local corrected = 0
