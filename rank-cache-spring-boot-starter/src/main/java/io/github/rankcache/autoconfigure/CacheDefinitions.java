@@ -160,7 +160,7 @@ final class CacheDefinitions {
                             .orElse(null),
                     preload,
                     Schedule.parse(
-                            origin("reload"), get(CacheProperties::reload).orElse(lazy ? "none" : "1h")),
+                            origin("reload"), get(CacheProperties::reload).orElse("auto")),
                     Schedule.durationOrNone(origin("ttl"), ttl),
                     get(CacheProperties::absentTtl).orElse(Duration.ofMinutes(1)),
                     get(CacheProperties::changedColumn).map(String::strip).orElse(null),

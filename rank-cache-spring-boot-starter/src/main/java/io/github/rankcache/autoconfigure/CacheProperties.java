@@ -25,7 +25,7 @@ import org.springframework.boot.context.properties.ConfigurationPropertiesSource
  * @param valueHandler Name of the CacheValueHandler bean that reshapes each row.
  * @param keyHandler Name of the CacheKeyHandler bean that names each Redis key.
  * @param preload How all rows are loaded at start-up: wait, background or none.
- * @param reload When to load all rows again: a duration, a cron or none.
+ * @param reload When to compare the cache with its source: auto to follow it, a duration, a cron or none.
  * @param ttl Time for which a key lives, or none.
  * @param absentTtl Time for which a key without a row is remembered.
  * @param changedColumn Time stamp column by which changed rows are found.

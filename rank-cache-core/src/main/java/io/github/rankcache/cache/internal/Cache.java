@@ -20,6 +20,7 @@ import io.github.rankcache.cache.internal.read.ValueReader;
 import io.github.rankcache.cache.internal.reload.ChangePoller;
 import io.github.rankcache.cache.internal.reload.HashMigration;
 import io.github.rankcache.cache.internal.reload.IndexCleaner;
+import io.github.rankcache.cache.internal.reload.ReloadTarget;
 import io.github.rankcache.cache.internal.reload.Reloader;
 import io.github.rankcache.cache.internal.source.HandlerSource;
 import io.github.rankcache.cache.internal.source.QuerySource;
@@ -32,6 +33,7 @@ import io.github.rankcache.cache.internal.write.Invalidator;
 import io.github.rankcache.cache.internal.write.KeyLeases;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.concurrent.Deadline;
+import io.github.rankcache.internal.follow.Pacer;
 import io.github.rankcache.internal.job.Jobs;
 import io.github.rankcache.internal.monitor.Activity;
 import io.github.rankcache.internal.monitor.Metric;
@@ -40,6 +42,7 @@ import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.settings.NodeSettings;
 import io.github.rankcache.internal.sql.Database;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -98,7 +101,7 @@ final class Cache implements Monitored {
         KeyLeases leases = new KeyLeases(definition, redis, keys, state, settings.timeout(), clock);
         this.loader = new BackgroundLoader(
                 name(), source, health, leases, settings.leaseTime(), memory.queueBytes(), jobs, clock);
-        this.reloader = new Reloader(definition, redis, keys, state, source, local, jobs, clock, settings.zone());
+        this.reloader = new Reloader(new ReloadTarget(definition, redis, keys, state, local), source, database == null ? node::hostLimit : database::limit, node);
         this.invalidator =
                 new Invalidator(name(), redis, node.buffer(), source, leases, loader, local, reloader::requestReload);
 
@@ -196,7 +199,7 @@ final class Cache implements Monitored {
     @Override
     public List<Metric> metrics() {
         String gets = "Keys that were read, by where they were found";
-        return List.of(
+        List<Metric> metrics = new ArrayList<>(List.of(
                 Metric.counter("caches.gets", gets, reader::localHits).tagged("result", "local"),
                 Metric.counter("caches.gets", gets, reader::redisHits).tagged("result", "hit"),
                 Metric.counter("caches.gets", gets, reader::misses).tagged("result", "miss"),
@@ -206,7 +209,9 @@ final class Cache implements Monitored {
                 Metric.gauge(
                         "caches.source.down",
                         "1 while keys that Redis lacks cannot be loaded, or else 0",
-                        () -> health.downBecause().isPresent() ? 1 : 0));
+                        () -> health.downBecause().isPresent() ? 1 : 0)));
+        metrics.addAll(Pacer.metrics("caches", List.of(reloader.pace())));
+        return metrics;
     }
 
     @Override
@@ -226,6 +231,7 @@ final class Cache implements Monitored {
         if (last != null) {
             facts.put("loadedAt", last.finished().toString());
         }
+        facts.putAll(Pacer.describe(List.of(reloader.pace())));
         if (definition.local()) {
             facts.put("localSize", local.size());
             facts.put("hottestKeys", local.hottest());

@@ -86,7 +86,7 @@ public record CacheDefinition(
     /** Checks a cache whose source cannot load single keys, so that only reloads keep its keys in Redis. */
     public void checkReloadsSuffice(Instant now, ZoneId zone) {
         DefinitionRules rules = new DefinitionRules(property);
-        rules.checkFilledByReloads(preload, reload, changedColumn);
+        rules.checkFilledByReloads(holdsAllRows(), changedColumn);
         if (ttl != null) {
             rules.checkReloadsBeforeExpiry(reload, ttl, now, zone);
         }
@@ -94,7 +94,7 @@ public record CacheDefinition(
 
     /** Tells whether the cache is meant to hold every row, and not only the keys that were read. */
     public boolean holdsAllRows() {
-        return preload != Preload.NONE || !reload.isNone();
+        return preload != Preload.NONE || !(reload.isNone() || reload.isAuto());
     }
 
     public int maxElements() {

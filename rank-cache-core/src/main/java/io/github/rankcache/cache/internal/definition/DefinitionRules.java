@@ -18,6 +18,9 @@ record DefinitionRules(UnaryOperator<String> property) {
     /** Enough runs of a cron to meet its longest gap, such as a weekend or the turn of a month. */
     private static final int RUNS_CHECKED = 1000;
 
+    /** With {@code auto}, such a cache is reloaded by half its TTL, and a bean is called at most once a minute. */
+    private static final Duration SHORTEST_AUTO_TTL = Duration.ofMinutes(2);
+
     private static final String NO_SINGLE_KEYS = "this cache cannot load single keys";
 
     void checkQuery(@Nullable String query, @Nullable DataSource dataSource) {
@@ -104,8 +107,8 @@ record DefinitionRules(UnaryOperator<String> property) {
         }
     }
 
-    void checkFilledByReloads(Preload preload, Schedule reload, @Nullable String changedColumn) {
-        if (preload == Preload.NONE && reload.isNone()) {
+    void checkFilledByReloads(boolean holdsAllRows, @Nullable String changedColumn) {
+        if (!holdsAllRows) {
             throw invalid(
                     "preload",
                     "\"none\" would leave it empty, as " + NO_SINGLE_KEYS + ".",
@@ -120,6 +123,15 @@ record DefinitionRules(UnaryOperator<String> property) {
     }
 
     void checkReloadsBeforeExpiry(Schedule reload, Duration ttl, Instant now, ZoneId zone) {
+        if (reload.isAuto()) {
+            if (ttl.compareTo(SHORTEST_AUTO_TTL) < 0) {
+                throw invalid(
+                        "ttl",
+                        "Keys could expire after " + Durations.print(ttl) + ", before the next check, and " + NO_SINGLE_KEYS + ".",
+                        "Use 2m or more, or none, set reload to a shorter time, or implement ReadThroughHandler.");
+            }
+            return;
+        }
         Instant last = now;
         for (int run = 0; run < RUNS_CHECKED; run++) {
             Instant next = reload.next(last, zone).orElse(Instant.MAX);

@@ -29,8 +29,6 @@ import org.springframework.util.StringUtils;
  * <tr><td>{@code cache-state:1:{<name>}}<td>Hash: see {@link CacheState}.
  * <tr><td>{@code cache-slots:1:{<name>}}<td>Bitmap of the slots that have an index.
  * <tr><td>{@code cache-index:1:{<tag>}:<name>}<td>Hash: an entry for each data key of one slot.
- * <tr><td>{@code cache-drafts:1:{<tag>}:<name>}<td>Hash of data key to generation and batch, for each draft.
- * <tr><td>{@code cache-draft:1:{<tag>}:<name>:<data key>}<td>A list or set that a reload is still filling.
  * <tr><td>{@code cache-mark:1:{<tag>}:<name>}<td>On a Cluster: the last reload's generation, in 16 slots.
  * <tr><td>{@code cache-changes:1}<td>Channel: JSON arrays of a cache's name and a key's parts, or of a name alone.
  * </table>
@@ -51,6 +49,9 @@ import org.springframework.util.StringUtils;
  *   <li>{@code a}: there is no such row, until the expiry
  *   <li>{@code x}: evicted
  * </ul>
+ *
+ * <p>The details of {@code r}, {@code s} and {@code a} end with {@link #partsToKeep}. A reload leaves the entry of an
+ * unchanged key as it is.
  */
 public final class CacheKeys {
     private final CacheDefinition definition;
@@ -100,6 +101,35 @@ public final class CacheKeys {
         return new ResolvedKey(key, named);
     }
 
+    /** Returns a key's parts as a JSON array, for its index entry; or nothing if its data key tells them. */
+    public String partsToKeep(ResolvedKey key) {
+        boolean plain = definition.keyHandler() == null
+                && (definition.key().size() == 1 || key.key().parts().equals(split(key.redisKey())));
+        return plain ? "" : Json.MAPPER.writeValueAsString(key.key().parts());
+    }
+
+    /** Returns the key whose value is at {@code dataKey}, or null if these settings cannot tell. */
+    public @Nullable CacheKey keyOf(String dataKey, String keptParts) {
+        if (keptParts.isEmpty() && (definition.keyHandler() != null || !dataKey.startsWith(prefix))) {
+            return null;
+        }
+        try {
+            CacheKey key = new CacheKey(
+                    keptParts.isEmpty() ? split(dataKey) : List.of(Json.MAPPER.readValue(keptParts, String[].class)));
+            return resolve(key).redisKey().equals(dataKey) ? key : null;
+        } catch (IllegalArgumentException e) {
+            // It was stored under other settings.
+            return null;
+        }
+    }
+
+    private List<String> split(String dataKey) {
+        String rest = dataKey.substring(prefix.length());
+        return definition.key().size() == 1 || definition.separator().isEmpty()
+                ? List.of(rest)
+                : List.of(StringUtils.delimitedListToStringArray(rest, definition.separator()));
+    }
+
     public boolean isSingleServer() {
         return singleServer.getAsBoolean();
     }
@@ -120,6 +150,7 @@ public final class CacheKeys {
         return inSlot("index", slot);
     }
 
+    /** A hash whose fields are the data keys that have a {@link #draft}. Nothing writes these any more. */
     public String drafts(int slot) {
         return inSlot("drafts", slot);
     }

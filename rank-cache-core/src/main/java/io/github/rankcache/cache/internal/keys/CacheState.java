@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.ClusterSlotHashUtil;
 
@@ -29,6 +30,7 @@ import org.springframework.data.redis.connection.ClusterSlotHashUtil;
  *   <li>{@code generation}: of the latest reload to begin
  *   <li>{@code complete}: the generation of the latest reload to finish, with its {@code began}, {@code finished},
  *       {@code size} and {@code definition}
+ *   <li>{@code routine}: the generation of the latest check that nobody asked for
  *   <li>{@code wanted}: set while a reload has been requested
  *   <li>{@code polled}: the time stamp up to which changed rows have been loaded
  *   <li>{@code seen:<fingerprint>}: when a node last ran with that definition, in milliseconds
@@ -71,15 +73,17 @@ public final class CacheState {
     /**
      * The state at one moment.
      *
-     * @param wanted true if a reload was requested, is running or has failed
+     * @param wanted true if a reload other than a routine check was requested, is running or has failed
      * @param definitions when each fingerprint was last seen on a running node
+     * @param newest the fingerprint that joined them last
      */
     public record Snapshot(
             @Nullable Completed lastReload,
             boolean wanted,
             @Nullable Instant polled,
             @Nullable Instant cleanAt,
-            Map<String, Instant> definitions) {}
+            Map<String, Instant> definitions,
+ String newest) {}
 
     public CacheState(Redis redis, CacheKeys keys) {
         this.redis = redis;
@@ -113,12 +117,16 @@ public final class CacheState {
                 definitions.put(name.substring(SEEN.length()), fromMillis(value));
             }
         });
+        String generation = fields.get("generation");
+        boolean unfinished = !Objects.equals(generation, fields.get("complete"))
+                && !Objects.equals(generation, fields.get("routine"));
         return new Snapshot(
                 lastReload,
-                fields.containsKey("wanted") || !Objects.equals(fields.get("generation"), fields.get("complete")),
+                fields.containsKey("wanted") || unfinished,
                 fields.containsKey("polled") ? Instant.parse(field.apply("polled")) : null,
                 fields.containsKey(CLEAN_FIELD) ? fromMillis(field.apply(CLEAN_FIELD)) : null,
-                definitions);
+                definitions,
+ fields.getOrDefault("joined", SEEN).substring(SEEN.length()));
     }
 
     public CompletableFuture<Reply> requestReload() {
@@ -179,8 +187,8 @@ public final class CacheState {
     }
 
     /** Opens a generation, and forgets the definitions not seen after {@code unusedUntil}. Read the source after it. */
-    public long beginReload(Instant unusedUntil) {
-        long generation = redis.call(BEGIN.command().key(keys.state()).arg(unusedUntil.toEpochMilli()))
+    public long beginReload(Instant unusedUntil, boolean routine) {
+        long generation = redis.call(BEGIN.command().key(keys.state()).arg(unusedUntil.toEpochMilli()).arg(Boolean.toString(routine)))
                 .whole(0);
         if (!keys.isSingleServer()) {
             redis.callAll(IntStream.range(0, MARKS)
@@ -209,14 +217,16 @@ public final class CacheState {
         }
     }
 
-    /** Tells whether a shard has lost what that reload wrote. Each call checks another of the marks. */
-    public boolean isPartlyLost(Completed reload) {
+    /** Tells whether a shard has lost what that reload wrote. Each call checks all marks, or else another one. */
+    public boolean isPartlyLost(Completed reload, boolean allMarks) {
         if (keys.isSingleServer()) {
             return false;
         }
         // A step of 7 visits all 16 marks, and moves to a distant slot each time.
-        Reply mark = redis.call(Command.mget(List.of(mark(Math.floorMod(nextMark.addAndGet(7), MARKS)))));
-        return mark.isNull(0) || mark.whole(0) < reload.generation();
+        Reply marks = redis.call(Command.mget(Stream.generate(() -> mark(Math.floorMod(nextMark.addAndGet(7), MARKS)))
+                .limit(allMarks ? MARKS : 1)
+                .toList()));
+        return IntStream.range(0, marks.size()).anyMatch(i -> marks.isNull(i) || marks.whole(i) < reload.generation());
     }
 
     private String mark(int number) {

@@ -60,8 +60,8 @@ public final class ChangeFeed {
         this.job = jobs.local("Listening for changed keys", new Activity(clock), run -> check());
     }
 
-    public static CompletableFuture<Reply> publish(Redis redis, String channel, String message) {
-        return redis.submit(PUBLISH.command().key(channel).arg(channel).arg(message));
+    public static CompletableFuture<Reply> publish(Redis redis, String channel, List<String> messages) {
+        return redis.submit(PUBLISH.command().key(channel).arg(channel).args(messages));
     }
 
     /** The result is complete once the first attempt to subscribe has ended, or taken the timeout. */
@@ -86,7 +86,7 @@ public final class ChangeFeed {
             threads.execute(fresh::listen);
             redis.deadline().await(fresh.subscribed);
         } else if (listener.silence().compareTo(BEAT) > 0) {
-            Futures.join(publish(redis, channel, "[]"));
+            Futures.join(publish(redis, channel, List.of("[]")));
         }
         return true;
     }

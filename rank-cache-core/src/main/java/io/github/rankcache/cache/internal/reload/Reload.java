@@ -5,130 +5,162 @@ import io.github.rankcache.cache.internal.codec.RowEncoder;
 import io.github.rankcache.cache.internal.codec.StoredValue;
 import io.github.rankcache.cache.internal.codec.ValueBuilder;
 import io.github.rankcache.cache.internal.definition.CacheDefinition;
+import io.github.rankcache.cache.internal.definition.CacheType;
 import io.github.rankcache.cache.internal.keys.CacheKeys;
 import io.github.rankcache.cache.internal.keys.CacheState;
 import io.github.rankcache.cache.internal.keys.ResolvedKey;
-import io.github.rankcache.cache.internal.keys.SlotBatch;
+import io.github.rankcache.cache.internal.source.SourceReader;
 import io.github.rankcache.internal.concurrent.Deadline;
-import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.concurrent.StopToken;
-import io.github.rankcache.internal.redis.Command;
-import io.github.rankcache.internal.redis.Redis;
-import io.github.rankcache.internal.redis.Reply;
-import io.github.rankcache.internal.redis.Script;
-import io.github.rankcache.internal.support.Json;
+import io.github.rankcache.internal.follow.ExternalSort;
 import io.github.rankcache.internal.support.Text;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.springframework.util.CollectionUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One pass over a cache's source. Rows go to Redis in waves of several scripts, and the next wave is read and encoded
- * while Redis works. Lists and sets are built as drafts, since their rows may come in any order.
+ * One pass over all rows of a cache's source, which makes Redis equal them.
+ *
+ * <p>The keys of the index and the rows are sorted together, and only then compared with Redis. So the connection is
+ * held no longer than the query takes, a query that fails changes nothing, each list is whole, and a key without a row
+ * stands alone. The index is read first: a key that a miss stores later may be newer than the query's view.
  */
 final class Reload implements RowEncoder.Sink {
     private static final Log log = LogFactory.getLog(Reload.class);
-    private static final Script WRITE = Script.load(Reload.class, "reload-rows.lua");
-    private static final Script STAGE = Script.load(Reload.class, "stage.lua");
-
-    /** A thousand small rows, or about a megabyte of large ones. At most three waves are in memory. */
-    private static final int WAVE_WEIGHT = 1000;
-
-    /** The keys of one script share this many different times to live, which saves an argument for each. */
-    private static final int TTLS_PER_SCRIPT = 32;
-
     private static final int EXAMPLES = 3;
     private static final Duration LOG_INTERVAL = Duration.ofSeconds(10);
+    private static final long MOST_COUNTED_LISTS = ExternalSort.MEMORY / 150;
 
+    private final ReloadTarget target;
     private final CacheDefinition definition;
-    private final Redis redis;
     private final CacheKeys keys;
-    private final CacheState state;
     private final Clock clock;
     private final StopToken token;
+    private final boolean routine;
     private final AtomicLong rows = new AtomicLong();
-    private final Map<Integer, Long> keysBySlot = new HashMap<>();
     private final List<String> examples = new ArrayList<>();
-    private final Deque<Wave> inFlight = new ArrayDeque<>();
+    private final Map<String, Integer> rowsOfList = new HashMap<>();
 
-    private Map<String, ValueBuilder> gathered = new HashMap<>();
-    private int gatheredWeight;
+    private Consumer<Item> rowsTo = item -> {};
     private Deadline nextLog = Deadline.after(LOG_INTERVAL);
-    private long generation;
-    private long waveNumber;
+    private long indexed;
+    private long loaded;
     private long skipped;
+    private long written;
+    private long removed;
+    private Duration took = Duration.ZERO;
 
-    private record KeyValue(String key, StoredValue value) {}
-
-    private record Wave(Set<String> keys, List<SlotBatch<KeyValue>> batches, List<CompletableFuture<Reply>> replies) {}
-
-    Reload(CacheDefinition definition, Redis redis, CacheKeys keys, CacheState state, Clock clock, StopToken token) {
-        this.definition = definition;
-        this.redis = redis;
-        this.keys = keys;
-        this.state = state;
+    /** A {@code routine} pass is one that nobody asked for. It is left to the pacer to repeat it if it fails. */
+    Reload(ReloadTarget target, Clock clock, StopToken token, boolean routine) {
+        this.target = target;
+        this.definition = target.definition();
+        this.keys = target.keys();
         this.clock = clock;
         this.token = token;
+        this.routine = routine;
     }
 
-    LoadReport from(Consumer<RowEncoder.Sink> source) {
+    void from(SourceReader source) {
+        run(() -> source.readAll(token, this), true);
+    }
+
+    /** Removes every key, and forgets the absent ones. */
+    void clear() {
+        run(() -> {}, false);
+    }
+
+    private void run(Runnable readRows, boolean keepAbsent) {
         long beganNanos = System.nanoTime();
         Instant began = clock.instant();
-        generation = state.beginReload(began.minus(ReloadSchedule.UNUSED_AFTER));
-        source.accept(this);
-        sendWave();
-        while (!inFlight.isEmpty()) {
-            awaitOldestWave();
+        CacheState state = target.state();
+        long generation = state.beginReload(began.minus(ReloadSchedule.UNUSED_AFTER), routine);
+        Sweep sweep = new Sweep(target.redis(), keys, state.slots(), token);
+        if (!routine && definition.type().isCollection()) {
+            sweep.deleteDrafts();
         }
-        Sweep sweep = new Sweep(redis, keys, state.slots(), token);
-        long loaded = definition.type().isCollection()
-                ? sweep.promoteDrafts(generation, definition.ttl())
-                : keysBySlot.values().stream().mapToLong(Long::longValue).sum();
-        long removed = sweep.removeOlder(generation, keysBySlot);
-        state.finishReload(
-                new CacheState.Completed(generation, began, clock.instant(), loaded, definition.fingerprint()));
-        LoadReport report = new LoadReport(loaded, removed, skipped, Duration.ofNanos(System.nanoTime() - beganNanos));
-        String line = "Loaded cache " + definition.name() + ": " + rows + " rows, " + loaded + " keys, " + removed
-                + " removed, " + skipped + " skipped, " + report.took().toMillis() + " ms";
-        if (skipped == 0) {
-            log.info(line);
-        } else {
-            log.warn(line + ". Skipped because: " + String.join("; ", examples));
+        try (ExternalSort<Item> sort = Item.sort();
+                DifferenceWriter writer = new DifferenceWriter(target, token, generation, false, this::countRepeated)) {
+            sweep.readIndex(entries -> entries.stream()
+                    .filter(entry -> !(keepAbsent && entry.absent()))
+                    .forEach(entry -> {
+                        indexed++;
+                        sort.add(new Item(keys.slot(entry.key()), entry.key(), entry.parts(), StoredValue.NONE));
+                    }));
+            // An empty cache has nothing to compare with, and is filled sooner if Redis writes while the query runs.
+            rowsTo = indexed == 0 && !definition.type().isCollection() ? writer::add : sort::add;
+            readRows.run();
+            Merger merger = new Merger(writer);
+            sort.forEach(merger::add);
+            merger.endKey();
+            writer.finish();
+            sweep.removeLeftovers();
+            written = writer.written();
+            removed = writer.removed();
+            state.finishReload(
+                    new CacheState.Completed(generation, began, clock.instant(), loaded, definition.fingerprint()));
+            took = Duration.ofNanos(System.nanoTime() - beganNanos);
         }
-        return report;
+    }
+
+    LoadReport report() {
+        return new LoadReport(loaded, removed, skipped, took);
     }
 
     long rows() {
         return rows.get();
     }
 
+    /** Returns the number of keys that were written or removed. */
+    long corrected() {
+        return written + removed;
+    }
+
+    /** A routine pass warns of skipped rows only if that is news. */
+    void log(boolean skippedBefore) {
+        String line = "Loaded cache " + definition.name() + ": " + rows + " rows, " + loaded + " keys, "
+                + removed + " removed, " + skipped + " skipped, "
+                + took.toMillis() + " ms";
+        if (skipped > 0 && !(routine && skippedBefore)) {
+            log.warn(line + ". Skipped because: " + String.join("; ", examples));
+        } else {
+            inform(line);
+        }
+    }
+
+    private void inform(String line) {
+        if (routine) {
+            log.debug(line);
+        } else {
+            log.info(line);
+        }
+    }
+
     @Override
     public void accept(ResolvedKey key, StoredValue row) {
         countRow();
-        if (!gathered.computeIfAbsent(key.redisKey(), unused -> new ValueBuilder(definition))
-                .add(row)) {
-            countRepeated(key.redisKey());
+        if (!definition.type().isCollection()) {
+            loaded++;
         }
-        gatheredWeight += row.weight();
-        if (gatheredWeight >= WAVE_WEIGHT) {
-            sendWave();
+        if (!isBeyondLimit(key.redisKey())) {
+            rowsTo.accept(new Item(keys.slot(key.redisKey()), key.redisKey(), keys.partsToKeep(key), row));
         }
+    }
+
+    /** Spares the sort the rows that a list will not keep, for as many lists as can be counted in memory. */
+    private boolean isBeyondLimit(String key) {
+        return definition.type() == CacheType.LIST
+                && definition.limit() != null
+                && (rowsOfList.size() < MOST_COUNTED_LISTS || rowsOfList.containsKey(key))
+                && rowsOfList.merge(key, 1, Integer::sum) > definition.maxElements();
     }
 
     @Override
@@ -142,11 +174,12 @@ final class Reload implements RowEncoder.Sink {
         rows.incrementAndGet();
         if (nextLog.hasPassed()) {
             nextLog = Deadline.after(LOG_INTERVAL);
-            log.info("Loading cache " + definition.name() + ": " + rows + " rows so far");
+            inform("Loading cache " + definition.name() + ": " + rows + " rows so far");
         }
     }
 
     private void countRepeated(String key) {
+        loaded--;
         countSkipped("key " + Text.quote(key) + " is repeated");
     }
 
@@ -157,78 +190,40 @@ final class Reload implements RowEncoder.Sink {
         }
     }
 
-    private void sendWave() {
-        waveNumber++;
-        boolean drafts = definition.type().isCollection();
-        Set<String> waveKeys = gathered.keySet();
-        List<KeyValue> values = new ArrayList<>(gathered.size());
-        gathered.forEach((key, value) -> values.add(new KeyValue(key, value.build())));
-        gathered = CollectionUtils.newHashMap(gathered.size());
-        gatheredWeight = 0;
-        List<SlotBatch<KeyValue>> batches =
-                SlotBatch.of(keys, values, KeyValue::key, item -> item.value().weight() + (drafts ? 1 : 0));
-        List<Command> commands =
-                batches.stream().map(drafts ? this::stage : this::write).toList();
-        // With two waves in flight, Redis never waits for us. They may arrive in either order, so they must not share a
-        // key: the first row of a repeated key wins, and lists grow at the end.
-        while (inFlight.size() > 1
-                || inFlight.stream().anyMatch(wave -> !Collections.disjoint(wave.keys(), waveKeys))) {
-            awaitOldestWave();
-        }
-        token.checkpoint();
-        announce(batches);
-        inFlight.add(
-                new Wave(waveKeys, batches, commands.stream().map(redis::submit).toList()));
-    }
+    /** Turns the sorted items of each key into one for the writer. */
+    private final class Merger {
+        private final DifferenceWriter writer;
+        private ValueBuilder value = new ValueBuilder(definition);
 
-    private void announce(List<SlotBatch<KeyValue>> batches) {
-        Set<Integer> fresh = SlotBatch.slots(batches);
-        fresh.removeIf(keysBySlot::containsKey);
-        if (!fresh.isEmpty()) {
-            Futures.await(state.announce(fresh, null));
-            fresh.forEach(slot -> keysBySlot.put(slot, 0L));
-        }
-    }
+        /** The key's first row, or its index entry until a row comes. */
+        private @Nullable Item first;
 
-    private void awaitOldestWave() {
-        Wave wave = inFlight.remove();
-        Iterator<CompletableFuture<Reply>> replies = wave.replies().iterator();
-        for (SlotBatch<KeyValue> batch : wave.batches()) {
-            Reply repeats = Sweep.unlessOvertaken(Futures.await(replies.next()));
-            for (int i = 0; i < repeats.size(); i++) {
-                countRepeated(batch.items().get((int) repeats.whole(i)).key());
+        Merger(DifferenceWriter writer) {
+            this.writer = writer;
+        }
+
+        void add(Item item) {
+            token.checkpoint();
+            if (first != null && !first.key().equals(item.key())) {
+                endKey();
             }
-            if (!definition.type().isCollection()) {
-                keysBySlot.merge(batch.slot(), (long) batch.items().size() - repeats.size(), Long::sum);
+            if (first == null || first.value().isNone()) {
+                first = item;
+            }
+            if (!item.value().isNone() && !value.add(item.value())) {
+                countRepeated(item.key());
             }
         }
-    }
 
-    private Command write(SlotBatch<KeyValue> batch) {
-        Duration ttl = definition.ttl();
-        List<String> ttls = Stream.generate(() -> Long.toString(StoredValue.jittered(ttl)))
-                .limit(Math.min(batch.items().size(), TTLS_PER_SCRIPT))
-                .toList();
-        Command command = command(WRITE, batch).arg(StoredValue.longest(ttl)).arg(Json.MAPPER.writeValueAsString(ttls));
-        batch.items().forEach(item -> command.key(item.key()).arg(item.value().asArgument(definition.type())));
-        return command;
-    }
-
-    private Command stage(SlotBatch<KeyValue> batch) {
-        Command command = command(STAGE, batch).key(keys.drafts(batch.slot())).arg(definition.maxElements());
-        for (KeyValue item : batch.items()) {
-            command.key(keys.draft(batch.slot(), item.key()))
-                    .arg(item.key())
-                    .arg(item.value().asArgument(definition.type()));
+        void endKey() {
+            if (first != null) {
+                if (definition.type().isCollection() && !first.value().isNone()) {
+                    loaded++;
+                }
+                writer.add(first.with(value.build()));
+                first = null;
+                value = new ValueBuilder(definition);
+            }
         }
-        return command;
-    }
-
-    private Command command(Script script, SlotBatch<KeyValue> batch) {
-        return script.command()
-                .key(keys.index(batch.slot()))
-                .arg(definition.type().redisType())
-                .arg(generation)
-                .arg(waveNumber);
     }
 }

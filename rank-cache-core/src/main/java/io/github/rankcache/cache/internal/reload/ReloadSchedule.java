@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Works out when a cache must next be reloaded, from the shared state and from what this node has seen. */
 final class ReloadSchedule {
@@ -38,6 +39,8 @@ final class ReloadSchedule {
     private volatile Instant startedAt = Instant.EPOCH;
     private volatile boolean preloaded;
     private volatile boolean seenLoaded;
+    private volatile boolean loadsKeys = true;
+    private volatile CacheState.@Nullable Completed redated;
 
     ReloadSchedule(CacheDefinition definition, ZoneId zone) {
         this.definition = definition;
@@ -48,6 +51,15 @@ final class ReloadSchedule {
     void start(Instant now) {
         startedAt = now;
         preloaded = definition.preload() == Preload.NONE;
+    }
+
+    void setLoadsKeys(boolean able) {
+        loadsKeys = able;
+    }
+
+    /** Tells whether this node knows of a reload, by any node. */
+    boolean hasSeenLoaded() {
+        return seenLoaded;
     }
 
     String fingerprint() {
@@ -73,20 +85,61 @@ final class ReloadSchedule {
 
     /** Returns when a reload is due; {@link Instant#MAX} for never. */
     Instant reloadAt(CacheState.Snapshot state, Instant now) {
-        CacheState.Completed last = state.lastReload();
+        startedAt = Collections.min(List.of(startedAt, now));
+        CacheState.Completed last = lastReload(state, now);
         if (last == null) {
             boolean lost = definition.preload() != Preload.NONE || (seenLoaded && definition.holdsAllRows());
             return lost || state.wanted() ? now : scheduledAfter(startedAt);
         }
         seenLoaded = true;
-        if (last.definition().equals(fingerprint) && !last.finished().isBefore(startedAt.minus(SHARED_START))) {
+        boolean wronglyDated = !last.equals(state.lastReload());
+        if (!wronglyDated && last.definition().equals(fingerprint) && !last.finished().isBefore(startedAt.minus(SHARED_START))) {
             preloaded = true;
         }
         Instant requested = state.wanted() ? endOfPause(last, now) : Instant.MAX;
         return preloaded ? Collections.min(List.of(requested, scheduledAfter(last.began()))) : now;
     }
 
+    /**
+     * A reload that a wrong clock dated in the future counts from when this node noticed that. If it were due at once,
+     * this node and one whose clock stays wrong would reload in turn without a pause.
+     */
+    private CacheState.@Nullable Completed lastReload(CacheState.Snapshot state, Instant now) {
+        CacheState.Completed last = state.lastReload();
+        if (last == null || !last.finished().isAfter(now.plus(Schedule.CLOCK_TOLERANCE))) {
+            return last;
+        }
+        CacheState.Completed known = redated;
+        if (known == null || known.generation() != last.generation()) {
+            known = new CacheState.Completed(last.generation(), now, now, last.size(), last.definition());
+            redated = known;
+        }
+        return known;
+    }
+
+    /**
+     * Tells whether this node takes part in the routine checks. Of nodes with different definitions only one kind does,
+     * so that they do not rewrite each other's rows: the kind that reloaded last or, if none reloads, the newest.
+     */
+    boolean follows(CacheState.Snapshot state, Instant now) {
+        if (!definition.reload().isAuto() || !preloaded || state.wanted()) {
+            return false;
+        }
+        CacheState.Completed last = state.lastReload();
+        return definition.holdsAllRows()
+                ? last != null && last.definition().equals(fingerprint)
+                : state.newest().equals(fingerprint)
+                        || !state.definitions()
+                                .getOrDefault(state.newest(), Instant.EPOCH)
+                                .isAfter(now.minus(UNUSED_AFTER));
+    }
+
     private Instant scheduledAfter(Instant last) {
+        Duration ttl = definition.ttl();
+        if (definition.reload().isAuto() && !loadsKeys && ttl != null) {
+            // Whatever the budget says, since nothing else would bring back a key that expired.
+            return last.plus(ttl.dividedBy(2));
+        }
         return definition.reload().next(last, zone).orElse(Instant.MAX);
     }
 
@@ -102,14 +155,14 @@ final class ReloadSchedule {
      * If nodes with another definition may have written rows, as in a rolling deploy that adds a column, returns when
      * those nodes count as stopped, so that their rows can be replaced for good.
      */
-    Optional<Instant> outdatedAt(CacheState.Snapshot state) {
+    Optional<Instant> outdatedAt(CacheState.Snapshot state, Instant now) {
         List<Instant> seen = new ArrayList<>();
         state.definitions().forEach((other, at) -> {
             if (!other.equals(fingerprint)) {
                 seen.add(at);
             }
         });
-        CacheState.Completed last = state.lastReload();
+        CacheState.Completed last = lastReload(state, now);
         // Counting from the last reload too keeps nodes whose clocks disagree from reloading without a pause.
         if (last != null && (!seen.isEmpty() || !last.definition().equals(fingerprint))) {
             seen.add(last.finished());

@@ -5,49 +5,53 @@ import io.github.rankcache.cache.internal.definition.CacheDefinition;
 import io.github.rankcache.cache.internal.definition.Preload;
 import io.github.rankcache.cache.internal.keys.CacheKeys;
 import io.github.rankcache.cache.internal.keys.CacheState;
-import io.github.rankcache.cache.internal.local.ChangeFeed;
-import io.github.rankcache.cache.internal.local.LocalCopies;
 import io.github.rankcache.cache.internal.source.SourceReader;
+import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.concurrent.Futures;
+import io.github.rankcache.internal.follow.Pacer;
 import io.github.rankcache.internal.job.ExclusiveJob;
 import io.github.rankcache.internal.job.JobRun;
-import io.github.rankcache.internal.job.Jobs;
 import io.github.rankcache.internal.job.StateWatcher;
 import io.github.rankcache.internal.monitor.Activity;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.settings.InvalidSettingException;
+import io.github.rankcache.internal.sql.ConnectionLimit;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneId;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The job that reloads a cache, on one node at a time. It runs when the cache's state in Redis changes or the clock
- * reaches the next due time, so an idle cache costs one command a minute.
+ * The job that reloads a cache, on one node at a time. It runs when the cache's state in Redis changes, the clock
+ * reaches the next due time or, with {@code reload: auto}, the {@link Pacer} asks for a routine check. A cache that does
+ * not follow its source costs one command a minute.
  */
 public final class Reloader {
     private static final Duration IDLE_INTERVAL = Duration.ofMinutes(1);
     private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(1);
 
+    private final ReloadTarget target;
     private final CacheDefinition definition;
-    private final Redis redis;
     private final CacheKeys keys;
     private final CacheState state;
     private final SourceReader source;
-    private final LocalCopies local;
     private final Clock clock;
+    private final Pacer pacer;
+    private final Pacer.Pace pace;
     private final ReloadSchedule schedule;
     private final Activity reloads;
     private final ExclusiveJob job;
 
     private volatile CompletableFuture<Void> ready = new CompletableFuture<>();
     private volatile boolean prepared;
+    private volatile boolean follows;
+    private volatile boolean skippedRows;
     private volatile Instant nextCheck = Instant.MAX;
     private volatile CacheState.@Nullable Completed lastSeen;
     private volatile @Nullable Reload running;
@@ -55,30 +59,25 @@ public final class Reloader {
     private enum Due {
         NOTHING,
         RELOAD,
+        /** A reload that only the pacer asked for. */
+        ROUTINE_RELOAD,
         /** For a cache that holds only the keys that were read, and so must not be filled. */
         CLEAR
     }
 
-    public Reloader(
-            CacheDefinition definition,
-            Redis redis,
-            CacheKeys keys,
-            CacheState state,
-            SourceReader source,
-            LocalCopies local,
-            Jobs jobs,
-            Clock clock,
-            ZoneId zone) {
-        this.definition = definition;
-        this.redis = redis;
-        this.keys = keys;
-        this.state = state;
+    /** {@code pool} has the connections that the source uses. */
+    public Reloader(ReloadTarget target, SourceReader source, Supplier<ConnectionLimit> pool, Node node) {
+        this.target = target;
+        this.definition = target.definition();
+        this.keys = target.keys();
+        this.state = target.state();
         this.source = source;
-        this.local = local;
-        this.clock = clock;
-        this.schedule = new ReloadSchedule(definition, zone);
+        this.clock = node.clock();
+        this.pacer = node.pacer();
+        this.pace = pacer.pace(keys.reloadLease(), pool, definition.handler() != null, null);
+        this.schedule = new ReloadSchedule(definition, node.settings().zone());
         this.reloads = new Activity(clock);
-        this.job = jobs.exclusive("Loading cache " + definition.name(), keys.reloadLease(), reloads, this::step);
+        this.job = node.jobs().exclusive("Loading cache " + definition.name(), keys.reloadLease(), reloads, this::step);
     }
 
     /** The result is complete when start-up no longer needs to wait for this cache. */
@@ -97,6 +96,9 @@ public final class Reloader {
                 job.wake();
             }
         });
+        if (definition.reload().isAuto()) {
+            pace.start(() -> follows, job::wake);
+        }
         return ready;
     }
 
@@ -137,7 +139,7 @@ public final class Reloader {
             if (schedule.isPreloaded() && !reloaded) {
                 ready.complete(null);
             }
-            return reloaded;
+            return reloaded || checkIfDue(run);
         } catch (RuntimeException | Error e) {
             if (e instanceof InvalidSettingException invalid && !ready.isDone()) {
                 // Start-up fails after this run has freed its lease, which the next start would otherwise wait for.
@@ -157,6 +159,7 @@ public final class Reloader {
     private void prepare() {
         if (!prepared) {
             source.prepare(clock.instant());
+            schedule.setLoadsKeys(source.loadsKeys());
             prepared = true;
         }
     }
@@ -176,15 +179,37 @@ public final class Reloader {
         return true;
     }
 
+    private boolean checkIfDue(JobRun run) {
+        if (!pace.takeTurn(run)) {
+            return false;
+        }
+        if (!definition.holdsAllRows()) {
+            pace.run(run, () -> new Pacer.Found(new HeldKeysCheck(target, source, run).run()));
+            return true;
+        }
+        // The reload renews the marks, and with them goes the sign that other entries have lost data too.
+        CacheState.Completed last = lastSeen;
+        if (last != null && state.isPartlyLost(last, true)) {
+            pacer.checkEverything();
+        }
+        carryOut(Due.ROUTINE_RELOAD, run);
+        return true;
+    }
+
     /** Reads the shared state, and returns what is due now. It also sets the time of the next check. */
     private Due check() {
         Instant now = clock.instant();
         CacheState.Snapshot snapshot = state.checkIn(schedule.fingerprint(), now);
         CacheState.Completed last = snapshot.lastReload();
         Instant reloadAt = schedule.reloadAt(snapshot, now);
-        Optional<Instant> outdatedAt = schedule.outdatedAt(snapshot);
+        Optional<Instant> outdatedAt = schedule.outdatedAt(snapshot, now);
+        follows = schedule.follows(snapshot, now);
+        CacheState.Completed before = lastSeen;
+        if (before != null && (last == null || last.generation() < before.generation())) {
+            pacer.checkEverything();
+        }
         // The watcher cannot see a shard lose its data, nor a reload that Redis loses within a second.
-        boolean unwatched = (definition.holdsAllRows() && !keys.isSingleServer()) || !Objects.equals(last, lastSeen);
+        boolean unwatched = (definition.holdsAllRows() && !keys.isSingleServer()) || !Objects.equals(last, before);
         lastSeen = last;
         Instant checkInAt = outdatedAt.isPresent() ? now.plus(ReloadSchedule.CHECK_IN_INTERVAL) : Instant.MAX;
         nextCheck = unwatched ? now : Collections.min(List.of(reloadAt, checkInAt, outdatedAt.orElse(Instant.MAX)));
@@ -194,36 +219,48 @@ public final class Reloader {
         if (outdatedAt.filter(at -> !at.isAfter(now)).isPresent()) {
             return definition.holdsAllRows() ? Due.RELOAD : Due.CLEAR;
         }
-        if (last != null && definition.holdsAllRows() && state.isPartlyLost(last)) {
+        if (last != null && definition.holdsAllRows() && !snapshot.wanted() && state.isPartlyLost(last, false)) {
+            pacer.checkEverything();
             Futures.await(requestReload());
         }
         return Due.NOTHING;
     }
 
     private LoadReport carryOut(Due work, JobRun run) {
-        Reload reload = new Reload(definition, redis, keys, state, clock, run);
+        Reload reload = new Reload(target, clock, run, work == Due.ROUTINE_RELOAD);
         running = reload;
         try {
-            LoadReport report = reload.from(work == Due.CLEAR ? noRows -> {} : sink -> source.readAll(run, sink));
+            if (work == Due.CLEAR) {
+                reload.clear();
+            } else {
+                pace.run(run, () -> {
+                    reload.from(source);
+                    return new Pacer.Found(schedule.hasSeenLoaded() ? reload.corrected() : 0);
+                });
+            }
             schedule.reloaded();
-            return report;
+            reload.log(skippedRows);
+            skippedRows = reload.report().skipped() > 0;
+            return reload.report();
         } finally {
             running = null;
             nextCheck = Instant.MIN;
-            local.dropAll();
-            var unused = ChangeFeed.publish(redis, keys.channel(), keys.message(List.of()));
         }
+    }
+
+    public Pacer.Pace pace() {
+        return pace;
     }
 
     public Activity reloads() {
         return reloads;
     }
 
-    /** Says why the cache is not loaded, or why its last reload failed. */
+    /** Says why the cache is not loaded, why its last reload failed, or why it does not follow its source. */
     public Optional<String> behind() {
         Optional<String> failure = reloads.currentFailure().map(last -> "loading failed: " + last.message());
         if (failure.isPresent() || schedule.isPreloaded()) {
-            return failure;
+            return failure.or(pace::behind);
         }
         Reload reload = running;
         if (reload != null) {

@@ -1,8 +1,5 @@
 package io.github.rankcache.cache.internal.reload;
 
-import cn.hutool.core.collection.ListUtil;
-import io.github.rankcache.RankCacheException;
-import io.github.rankcache.cache.internal.codec.StoredValue;
 import io.github.rankcache.cache.internal.keys.CacheKeys;
 import io.github.rankcache.cache.internal.keys.SlotBatch;
 import io.github.rankcache.internal.concurrent.StopToken;
@@ -10,37 +7,51 @@ import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BiFunction;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
-import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Passes over a cache's bookkeeping in all slots, a page at a time, so that no command holds Redis for long. */
 final class Sweep {
     private static final Script SCAN = Script.load(Sweep.class, "scan.lua");
-    private static final Script PROMOTE = Script.load(Sweep.class, "promote.lua");
-    private static final Script REMOVE = Script.load(Sweep.class, "remove.lua");
     private static final Script CLEAN = Script.load(Sweep.class, "clean.lua");
     private static final Script REMOVE_UNINDEXED = Script.load(Sweep.class, "remove-unindexed.lua");
     private static final Script FORGET = Script.load(Sweep.class, "forget.lua");
     private static final int SLOTS_AT_ONCE = 200;
-    private static final int KEYS_PER_SCRIPT = 150;
 
     private final Redis redis;
     private final CacheKeys keys;
     private final List<Integer> slots;
     private final StopToken token;
+
+    /**
+     * An entry of the index.
+     *
+     * @param parts as {@link CacheKeys#partsToKeep} gave them
+     * @param absent true while the cache remembers that the key has no row
+     * @param held true if the key should have a value in Redis
+     */
+    record Indexed(String key, String parts, boolean absent, boolean held) {
+        static Indexed parse(String key, String entry, long now) {
+            String[] words = entry.split(" ", 4);
+            boolean live = Long.parseLong(words[2]) > now;
+            int parts = entry.indexOf('[');
+            return new Indexed(
+                    key,
+                    parts < 0 ? "" : entry.substring(parts),
+                    live && words[1].equals("a"),
+                    live && "rsf".contains(words[1]));
+        }
+    }
 
     private record Cursor(int slot, String position) {}
 
@@ -51,85 +62,104 @@ final class Sweep {
         this.redis = redis;
         this.keys = keys;
         // The slot with the tag 0 has the index of the single server that a sharded Redis may have been before.
-        this.slots = Stream.concat(slots.stream(), Stream.of(keys.slot("0")))
+        this.slots = Stream.concat(keys.isSingleServer() ? Stream.empty() : slots.stream(), Stream.of(keys.slot("0")))
                 .distinct()
                 .toList();
         this.token = token;
     }
 
-    static Reply unlessOvertaken(Reply reply) {
-        if (reply.size() > 0 && reply.whole(0) < 0) {
-            throw new RankCacheException("A newer reload has taken over");
-        }
-        return reply;
-    }
-
-    /** Puts a reload's lists or sets in place, and returns their number. */
-    long promoteDrafts(long generation, @Nullable Duration ttl) {
-        return scan(
-                cursor -> SCAN.command()
-                        .key(keys.drafts(cursor.slot()))
-                        .arg(cursor.position())
-                        .arg(generation + 1)
-                        .arg(0),
-                pages -> callForKeys(pages, keys::drafts, (slot, found) -> {
-                    Command command = PROMOTE.command()
-                            .key(keys.index(slot))
-                            .key(keys.drafts(slot))
-                            .arg(generation);
-                    found.forEach(
-                            key -> command.key(key).key(keys.draft(slot, key)).arg(StoredValue.jittered(ttl)));
-                    return command;
-                }));
-    }
-
-    /**
-     * Deletes the keys that a reload did not write, and returns their number. An index that holds only the reload's own
-     * keys is not scanned.
-     */
-    long removeOlder(long generation, Map<Integer, Long> keysBySlot) {
-        return scan(
-                cursor -> SCAN.command()
-                        .key(keys.index(cursor.slot()))
-                        .arg(cursor.position())
-                        .arg(generation)
-                        .arg(keysBySlot.getOrDefault(cursor.slot(), 0L)),
-                pages -> callForKeys(
-                        pages,
-                        keys::index,
-                        (slot, found) -> REMOVE.command()
-                                .key(keys.index(slot))
-                                .keys(found)
-                                .arg(generation)));
+    /** Hands over the entries of the index, some at a time. An entry may come twice. */
+    void readIndex(Consumer<List<Indexed>> action) {
+        scan(slots, reading(keys::index), pages -> {
+            List<Indexed> entries = new ArrayList<>();
+            for (Page page : pages) {
+                long now = page.reply().whole(1);
+                page.reply().pairsFrom(2).forEach((key, entry) -> {
+                    if (!key.isEmpty() && keys.slot(key) == page.slot()) {
+                        entries.add(Indexed.parse(key, entry, now));
+                    }
+                });
+            }
+            action.accept(entries);
+        });
     }
 
     /** Deletes expired index entries, and returns how many entries for absent rows remain. */
     long deleteExpiredEntries(long neededGeneration) {
-        return scan(
+        LongAdder absent = new LongAdder();
+        scan(
+                slots,
                 cursor -> CLEAN.command()
                         .key(keys.index(cursor.slot()))
                         .arg(cursor.position())
                         .arg(neededGeneration),
-                pages -> pages.stream().mapToLong(page -> page.reply().whole(1)).sum());
+                pages -> pages.forEach(page -> absent.add(page.reply().whole(1))));
+        return absent.sum();
     }
 
     /** Runs a script that takes data keys, for every key that the index lists. */
     void runOnAllKeys(Script script) {
-        scan(
-                cursor -> SCAN.command()
-                        .key(keys.index(cursor.slot()))
-                        .arg(cursor.position())
-                        .arg(Long.MAX_VALUE)
-                        .arg(0),
-                pages -> callForKeys(
-                        pages, keys::index, (slot, found) -> script.command().keys(found)));
+        forEachPage(
+                slots,
+                keys::index,
+                (slot, found) -> redis.callAll(SlotBatch.of(keys, found, key -> key).stream()
+                        .map(batch -> script.command().keys(batch.items()))
+                        .toList()));
     }
 
-    /** Reads every page of every slot, and adds up what {@code action} returns for each round of pages. */
-    private long scan(Function<Cursor, Command> command, ToLongFunction<List<Page>> action) {
+    /** Deletes the lists and sets that a reload of release 0.1.0 or 0.2.0 was building when it was stopped. */
+    void deleteDrafts() {
+        forEachPage(
+                slots,
+                keys::drafts,
+                (slot, found) -> redis.call(FORGET.command()
+                        .key(keys.drafts(slot))
+                        .keys(found.stream().map(key -> keys.draft(slot, key)).toList())
+                        .args(found)));
+    }
+
+    /**
+     * Deals with keys that were listed while Redis was a single server. Those that nobody has written since are
+     * deleted.
+     */
+    void removeLeftovers() {
+        forEachPage(keys.isSingleServer() ? List.of() : List.of(keys.slot("0")), keys::index, (slot, found) -> {
+            List<String> moved =
+                    found.stream().filter(key -> keys.slot(key) != slot).toList();
+            if (!moved.isEmpty()) {
+                redis.callAll(SlotBatch.of(keys, moved, key -> key).stream()
+                        .map(batch -> REMOVE_UNINDEXED
+                                .command()
+                                .key(keys.index(batch.slot()))
+                                .keys(batch.items()))
+                        .toList());
+                redis.call(FORGET.command().key(keys.index(slot)).args(moved));
+            }
+        });
+    }
+
+    /** Hands over the slot and the data keys of each page that has any. */
+    private void forEachPage(List<Integer> some, IntFunction<String> hash, BiConsumer<Integer, Set<String>> action) {
+        scan(some, reading(hash), pages -> {
+            for (Page page : pages) {
+                Set<String> found = page.reply().pairsFrom(2).keySet();
+                found.remove("");
+                if (!found.isEmpty()) {
+                    token.checkpoint();
+                    action.accept(page.slot(), found);
+                }
+            }
+        });
+    }
+
+    private static Function<Cursor, Command> reading(IntFunction<String> hash) {
+        return cursor -> SCAN.command().key(hash.apply(cursor.slot())).arg(cursor.position());
+    }
+
+    /** Reads every page of these slots, and hands them over in rounds. */
+    private void scan(List<Integer> some, Function<Cursor, Command> command, Consumer<List<Page>> action) {
         Deque<Cursor> open = new ArrayDeque<>();
-        slots.forEach(slot -> open.add(new Cursor(slot, "0")));
-        long total = 0;
+        some.forEach(slot -> open.add(new Cursor(slot, "0")));
         while (!open.isEmpty()) {
             token.checkpoint();
             List<Cursor> cursors = Stream.generate(open::remove)
@@ -145,40 +175,7 @@ final class Sweep {
                     open.add(new Cursor(cursor.slot(), reply.text(0)));
                 }
             }
-            total += action.applyAsLong(pages);
+            action.accept(pages);
         }
-        return total;
-    }
-
-    /** Runs a script for the data keys that the pages of {@code hash} list, and adds up its results. */
-    private long callForKeys(
-            List<Page> pages, IntFunction<String> hash, BiFunction<Integer, List<String>, Command> command) {
-        List<Command> commands = new ArrayList<>();
-        for (Page page : pages) {
-            Map<Boolean, List<String>> inSlot = IntStream.range(1, page.reply().size())
-                    .mapToObj(page.reply()::text)
-                    .collect(Collectors.partitioningBy(key -> keys.slot(key) == page.slot()));
-            removeLeftovers(hash.apply(page.slot()), inSlot.getOrDefault(false, List.of()));
-            ListUtil.partition(inSlot.getOrDefault(true, List.of()), KEYS_PER_SCRIPT)
-                    .forEach(some -> commands.add(command.apply(page.slot(), some)));
-        }
-        return redis.callAll(commands).stream()
-                .mapToLong(reply -> unlessOvertaken(reply).whole(0))
-                .sum();
-    }
-
-    /**
-     * Deals with keys that were listed while Redis was a single server. Those that nobody has written since are
-     * deleted.
-     */
-    private void removeLeftovers(String hash, List<String> dataKeys) {
-        if (dataKeys.isEmpty()) {
-            return;
-        }
-        redis.callAll(SlotBatch.of(keys, dataKeys, key -> key).stream()
-                .map(batch ->
-                        REMOVE_UNINDEXED.command().key(keys.index(batch.slot())).keys(batch.items()))
-                .toList());
-        redis.call(FORGET.command().key(hash).args(dataKeys));
     }
 }

@@ -56,6 +56,17 @@ public final class SourceAccess {
 
     /** Runs a read of all rows, once one of the connections for streams is free. */
     <T> T stream(StopToken token, Supplier<T> work) {
+        return inBackground(token, () -> read(work));
+    }
+
+    /** As {@link #readCurrent}, for a check: it leaves callers their connections, and can be cancelled. */
+    <T> T check(StopToken token, Supplier<T> work) {
+        return inBackground(
+                token,
+                () -> readCurrent(hasQuery ? () -> requireNonNull(database).abortIfAbandoned(token, work) : work));
+    }
+
+    private <T> T inBackground(StopToken token, Supplier<T> work) {
         ConnectionLimit outer = hostLimit.get();
         ConnectionLimit own = ownLimit();
         // A query streams on one connection, while its value handler's transaction holds another.
@@ -63,7 +74,7 @@ public final class SourceAccess {
         return outer.forStream(
                 token,
                 outer.equals(own) ? connections : 1,
-                () -> own.forStream(token, outer.equals(ConnectionLimit.NONE) ? connections : 1, () -> read(work)));
+                () -> own.forStream(token, outer.equals(ConnectionLimit.NONE) ? connections : 1, work));
     }
 
     /** Reads what this thread would read itself. */

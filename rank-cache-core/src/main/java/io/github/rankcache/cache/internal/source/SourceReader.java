@@ -135,21 +135,34 @@ public final class SourceReader {
         return read(keys, true);
     }
 
+    /** Reads values for a check of the keys that Redis holds, which does not count as a load. */
+    public Map<ResolvedKey, StoredValue> readForCheck(StopToken token, List<ResolvedKey> keys) {
+        try {
+            return access.check(token, () -> collect(keys, true));
+        } catch (RankCacheException | CancellationException e) {
+            throw e;
+        } catch (Throwable e) {
+            throw health.explain(e);
+        }
+    }
+
     private Map<ResolvedKey, StoredValue> read(List<ResolvedKey> keys, boolean current) {
         long began = System.nanoTime();
-        ValueCollector collector = new ValueCollector(definition, keys);
         boolean loadsKeys = source.loadsKeys();
-        Supplier<Map<ResolvedKey, StoredValue>> work = () -> {
-            if (loadsKeys) {
-                source.read(
-                        keys.stream().map(ResolvedKey::key).distinct().toList(), row -> encoder.encode(row, collector));
-            } else {
-                search(collector);
-            }
-            return collector.values();
-        };
+        Supplier<Map<ResolvedKey, StoredValue>> work = () -> collect(keys, loadsKeys);
         Map<ResolvedKey, StoredValue> values = current && loadsKeys ? access.readCurrent(work) : access.read(work);
         health.loaded(began);
+        return values;
+    }
+
+    private Map<ResolvedKey, StoredValue> collect(List<ResolvedKey> keys, boolean byKey) {
+        ValueCollector collector = new ValueCollector(definition, keys);
+        if (byKey) {
+            source.read(keys.stream().map(ResolvedKey::key).distinct().toList(), row -> encoder.encode(row, collector));
+        } else {
+            search(collector);
+        }
+        Map<ResolvedKey, StoredValue> values = collector.values();
         int largest =
                 values.values().stream().mapToInt(StoredValue::weight).max().orElse(1);
         valueBytes = Math.max(1024L * largest, valueBytes - valueBytes / 8);

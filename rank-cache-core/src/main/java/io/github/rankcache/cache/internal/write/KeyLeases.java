@@ -166,7 +166,8 @@ public final class KeyLeases {
                             .forEach(grant -> command.arg(grant.token())
                                     .arg(grant.replacing() ? message(grant.key()) : "")
                                     .arg(StoredValue.jittered(definition.ttl()))
-                                    .arg(requireNonNull(arguments.get(grant))));
+                                    .arg(requireNonNull(arguments.get(grant)))
+.arg(keys.partsToKeep(grant.key())));
                     return redis.submit(command).thenAccept(reply -> {});
                 }));
     }

@@ -1,7 +1,7 @@
 -- Functions on a cache's index, a hash of data key to "<generation> <state> <expiry> <detail>". See CacheKeys.
 local NEVER = 1e15
 
--- The field that holds the newest generation seen in this index. No data key is empty, so the name is free.
+-- The field that holds the oldest generation that may still write here. No data key is empty, so the name is free.
 local FLOOR = ''
 
 local function parse(entry)
@@ -26,14 +26,15 @@ local function expiry_of(ttl, now)
   return ttl == '0' and NEVER or now + ttl
 end
 
--- Records a generation. Returns false if a newer one has written here, which stops a reload that was paused.
+local function floor_of(index)
+  return tonumber(redis.call('HGET', index, FLOOR) or 0)
+end
+
+-- Keeps the reloads of earlier generations out of this index, in case one was paused.
 local function raise_floor(index, generation)
-  local floor = redis.call('HGET', index, FLOOR)
-  if not floor or tonumber(floor) < tonumber(generation) then
-    redis.call('HSET', index, FLOOR, generation)
-    return true
+  if floor_of(index) < tonumber(generation) then
+    redis.call('HSET', index, FLOOR, string.format('%.0f', generation))
   end
-  return floor == generation
 end
 
 -- Deletes the expired ones among some entries (field, value, field, value), and counts the absent rows that remain.
@@ -45,6 +46,10 @@ local function delete_expired(index, entries, needed, now)
       local generation, state, expiry = parse(entries[i + 1])
       if expiry < now and generation < needed then
         redis.call('HDEL', index, entries[i])
+        if generation > 0 then
+          -- The entry kept a paused reload from bringing back an old value.
+          raise_floor(index, generation + 1)
+        end
       elseif state == 'a' then
         absent = absent + 1
       end

@@ -1,8 +1,10 @@
--- Sends a message to all nodes.
+-- Sends messages to all nodes.
 -- KEYS: any key, which only chooses the server
--- ARGV: channel, message
+-- ARGV: channel, then messages
 -- Result: {}
-local channel, message = ARGV[1], ARGV[2]
+local channel, messages = ARGV[1], {unpack(ARGV, 2)}
 
-redis.call('PUBLISH', channel, message)
+for _, message in ipairs(messages) do
+  redis.call('PUBLISH', channel, message)
+end
 return {}

@@ -1,6 +1,9 @@
--- Takes data keys of other slots out of an index or a hash of drafts.
--- KEYS: the hash
--- ARGV: data keys
+-- Takes fields out of a hash, and deletes the keys that they stood for, if any are given.
+-- KEYS: the hash, then keys to delete
+-- ARGV: fields
 -- Result: {}
+if #KEYS > 1 then
+  redis.call('UNLINK', unpack(KEYS, 2))
+end
 redis.call('HDEL', KEYS[1], unpack(ARGV))
 return {}

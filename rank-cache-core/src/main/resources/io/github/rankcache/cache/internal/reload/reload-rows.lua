@@ -1,42 +1,118 @@
--- Writes a batch of a reload's rows. It skips keys that changed since the reload began, or that an earlier batch wrote.
+-- Makes some keys equal a reload's values. It writes nothing for a key that is equal already, and skips keys that
+-- changed since the reload began, or that an earlier batch wrote.
 -- This is where a preload spends its time, so the index is read and written once for the whole batch.
 -- KEYS: index, data keys
--- ARGV: type, generation, batch number, the longest time to live in ms (0 for none),
---       a JSON array of times to live, which the keys take in turn, then each key's value
--- Result: {-1} if a newer reload has taken over, or else the positions, from 0, of the repeated keys
+-- ARGV: DifferenceWriter.Batch as JSON, then each key's value (empty if there is no row)
+-- Result: {} if a newer reload has taken over, or else {a letter for each key}
 --#include ../keys/index.lua
 --#include ../keys/write.lua
+local WRITTEN, DELETED, REPEATED, KEPT = 'w', 'd', 'r', 'k'
 local index, keys = KEYS[1], {unpack(KEYS, 2)}
-local kind, generation, batch, longest_ttl = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
-local ttls, values = cjson.decode(ARGV[5]), {unpack(ARGV, 6)}
+local batch, values = cjson.decode(ARGV[1]), {unpack(ARGV, 2)}
+local kind, current, ttls, now = batch.kind, batch.generation, batch.ttls, now_millis()
 
-if not raise_floor(index, generation) then
-  return {-1}
+if floor_of(index) > current then
+  return {}
 end
-local current, ttl_count = tonumber(generation), #ttls
-local written = entry(current, 'r', expiry_of(longest_ttl, now_millis()), batch)
-local entries = redis.call('HMGET', index, unpack(keys))
--- Most keys of a batch have the same entry, so each different one is parsed once.
-local generation_of = {[false] = 0}
-local fields, size, repeated = {}, 0, {}
-for i = 1, #keys do
-  local key, found = keys[i], entries[i]
-  local last = generation_of[found]
-  if not last then
-    last = parse(found)
-    generation_of[found] = last
+
+local new_entries, size, forgotten = {}, 0, {}
+local usual_entry = entry(current, 'r', expiry_of(batch.longestTtl, now), batch.number)
+
+local function note(key, new_entry)
+  local parts = batch.parts[key]
+  new_entries[size + 1], new_entries[size + 2] = key, parts and new_entry .. ' ' .. parts or new_entry
+  size = size + 2
+end
+
+local function holds(key, value)
+  if kind == 'string' then
+    return redis.pcall('GET', key) == value
   end
-  if last < current then
-    write_value(key, kind, values[i], ttls[i % ttl_count + 1])
-    fields[size + 1], fields[size + 2], size = key, written, size + 2
-  else
-    local _, state, _, written_by = parse(found)
-    if state == 'r' and written_by ~= batch then
-      repeated[#repeated + 1] = i - 1
+  local parts = cjson.decode(value)
+  local step = kind == 'hash' and 2 or 1
+  if redis.pcall(({hash = 'HLEN', list = 'LLEN', set = 'SCARD'})[kind], key) ~= #parts / step then
+    return false
+  end
+  local stored = kind == 'list' and call('LRANGE', key, 0, -1)
+  for i = 1, #parts, step do
+    if (kind == 'list' and stored[i] ~= parts[i])
+        or (kind == 'hash' and call('HGET', key, parts[i]) ~= parts[i + 1])
+        or (kind == 'set' and call('SISMEMBER', key, parts[i]) == 0) then
+      return false
     end
   end
+  return true
+end
+
+local function delete(key, found)
+  if found.state == '' then
+    return KEPT
+  end
+  forgotten[#forgotten + 1] = key
+  return call('UNLINK', key) == 1 and DELETED or KEPT
+end
+
+local function store(key, found, value, ttl)
+  if not (found.stored and found.parts == batch.parts[key] and holds(key, value)) then
+    write_value(key, kind, value, ttl)
+    note(key, usual_entry)
+    return WRITTEN
+  end
+  local left = call('PTTL', key)
+  if ttl == '0' and left >= 0 then
+    call('PERSIST', key)
+    note(key, usual_entry)
+  elseif ttl ~= '0' and (left < batch.renewBelow or left > tonumber(batch.longestTtl)) then
+    call('PEXPIRE', key, ttl)
+    note(key, usual_entry)
+  end
+  return KEPT
+end
+
+-- Adds no key, and makes none live longer. A key that was remembered as absent is loaded by its next reader.
+local function update_if_held(key, found, value)
+  if found.state == 'a' then
+    forgotten[#forgotten + 1] = key
+    return WRITTEN
+  end
+  local left = call('PTTL', key)
+  if left == -2 or holds(key, value) then
+    return KEPT
+  end
+  local ttl = left == -1 and '0' or string.format('%.0f', math.max(left, 1))
+  write_value(key, kind, value, ttl)
+  note(key, entry(current, 'r', expiry_of(ttl, now), batch.number))
+  return WRITTEN
+end
+
+-- Most keys of a batch have the same entry, so each different one is parsed once.
+local entries, parsed, outcomes = call('HMGET', index, unpack(keys)), {}, {}
+for i = 1, #keys do
+  local found = parsed[entries[i]]
+  if not found then
+    local generation, state, _, detail = parse(entries[i])
+    found = {generation = generation, state = state, stored = state == 'r' or state == 's',
+             batch = string.match(detail, '^%d+'), parts = string.match(detail, '%[.*')}
+    parsed[entries[i]] = found
+  end
+  if found.generation >= current then
+    -- A batch that is sent again finds its own number.
+    outcomes[i] = found.state ~= 'r' and KEPT or found.batch == batch.number and WRITTEN or REPEATED
+  elseif values[i] == '' then
+    outcomes[i] = delete(keys[i], found)
+  elseif batch.heldOnly then
+    outcomes[i] = update_if_held(keys[i], found, values[i])
+  else
+    outcomes[i] = store(keys[i], found, values[i], ttls[i % #ttls + 1])
+  end
+end
+if #forgotten > 0 then
+  call('HDEL', index, unpack(forgotten))
 end
 if size > 0 then
-  redis.call('HSET', index, unpack(fields, 1, size))
+  call('HSET', index, unpack(new_entries, 1, size))
 end
-return repeated
+if #forgotten + size > 0 then
+  raise_floor(index, current)
+end
+return {table.concat(outcomes)}

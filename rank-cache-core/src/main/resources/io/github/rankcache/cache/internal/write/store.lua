@@ -2,7 +2,7 @@
 -- KEYS: index, data keys
 -- ARGV: type, oldest generation still needed, channel, ms for which an absent row is remembered (0 if the load failed),
 --       then for each key: token, message (empty unless an old value is being replaced),
---       time to live in ms (0 for none), value (empty if there is no row)
+--       time to live in ms (0 for none), value (empty if there is no row), the parts that its entry keeps
 -- Result: {}, also if the user may not publish
 --#include ../keys/index.lua
 --#include ../keys/write.lua
@@ -11,15 +11,15 @@ local kind, needed, channel, absent_for = ARGV[1], tonumber(ARGV[2]), ARGV[3], t
 
 local now = now_millis()
 for i, key in ipairs(keys) do
-  local token, message, ttl, value = unpack(ARGV, 4 * i + 1, 4 * i + 4)
+  local token, message, ttl, value, parts = unpack(ARGV, 5 * i, 5 * i + 4)
   local generation, state, _, detail = parse(redis.call('HGET', index, key))
   if (state == 'l' or state == 'f') and string.match(detail, '%S+') == token then
     if value == '' then
       redis.call('UNLINK', key)
-      redis.call('HSET', index, key, entry(generation, 'a', now + absent_for))
+      redis.call('HSET', index, key, entry(generation, 'a', now + absent_for, parts))
     else
       write_value(key, kind, value, ttl)
-      redis.call('HSET', index, key, entry(generation, 's', expiry_of(ttl, now)))
+      redis.call('HSET', index, key, entry(generation, 's', expiry_of(ttl, now), parts))
     end
   elseif message ~= '' and state == 'f' then
     -- A later refresh took over and is still loading. Our caller is about to return, so the old value must go now.
