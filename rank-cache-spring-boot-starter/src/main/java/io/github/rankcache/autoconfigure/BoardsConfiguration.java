@@ -1,5 +1,7 @@
 package io.github.rankcache.autoconfigure;
 
+import org.springframework.util.ClassUtils;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.github.rankcache.cache.PreloadRegistry;
@@ -82,7 +84,18 @@ class BoardsConfiguration {
                     Schedule.durationOrNone(property + "local-ttl", board.localTtl()),
                     details == null ? defined.binder() : defined.binder(details)));
         });
+        if (node.settings().sqlZone() == null && ClassUtils.isPresent("jakarta.persistence.EntityManagerFactory", null)) {
+            definitions.forEach(board -> checkSqlZone(board, node, hostBeans));
+        }
         return new Boards(node, definitions);
+    }
+
+    private static void checkSqlZone(BoardDefinition board, Node node, HostBeans hostBeans) {
+        String query = board.query();
+        if (query != null && BoardDefinition.mayHaveTime(query)) {
+            hostBeans.checkAtStart(beans -> SqlZoneCheck.check(
+                    beans, node.database(requireNonNull(board.dataSource())), board.property("query"), query));
+        }
     }
 
     @Bean

@@ -1,5 +1,6 @@
 package io.github.rankcache.autoconfigure;
 
+import java.util.function.Consumer;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.support.Text;
 import io.github.rankcache.internal.transaction.HostCalls;
@@ -74,6 +75,14 @@ final class HostBeans {
     <T> Supplier<T> bean(String property, String name, Class<T> type) {
         requireExists(property, name, type);
         return promise(() -> create(property, name, type));
+    }
+
+    /** Runs a check that needs the host's beans, before any feature starts. */
+    void checkAtStart(Consumer<ListableBeanFactory> check) {
+        promise(() -> {
+            check.accept(beans);
+            return true;
+        });
     }
 
     /** Promises all beans of a type, by name. */

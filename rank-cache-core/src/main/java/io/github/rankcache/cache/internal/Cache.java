@@ -101,7 +101,11 @@ final class Cache implements Monitored {
         KeyLeases leases = new KeyLeases(definition, redis, keys, state, settings.timeout(), clock);
         this.loader = new BackgroundLoader(
                 name(), source, health, leases, settings.leaseTime(), memory.queueBytes(), jobs, clock);
-        this.reloader = new Reloader(new ReloadTarget(definition, redis, keys, state, local), source, database == null ? node::hostLimit : database::limit, node);
+        this.reloader = new Reloader(
+                new ReloadTarget(definition, redis, keys, state, local),
+                source,
+                database == null ? node::hostLimit : database::limit,
+                node);
         this.invalidator =
                 new Invalidator(name(), redis, node.buffer(), source, leases, loader, local, reloader::requestReload);
 

@@ -7,6 +7,7 @@ import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.transaction.HostTransaction;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
@@ -117,14 +118,18 @@ public final class Database {
      * statement on it while rows are being read.
      */
     public <T> T stream(StopToken token, StreamWork<T> work) {
-        return stream(token, TransactionDefinition.ISOLATION_DEFAULT, work);
+        return stream(token, false, work);
     }
 
-    /** As above, at an isolation level. With {@code REPEATABLE_READ}, all queries read one snapshot. */
-    public <T> T stream(StopToken token, int isolation, StreamWork<T> work) {
+    /** As {@link #stream}, with all queries reading one snapshot. */
+    public <T> T streamSnapshot(StopToken token, StreamWork<T> work) {
+        return stream(token, true, work);
+    }
+
+    private <T> T stream(StopToken token, boolean snapshot, StreamWork<T> work) {
         return limit.forStream(token, () -> {
             try (Borrowed borrowed = new Borrowed()) {
-                Connection connection = borrowed.begin(isolation);
+                Connection connection = borrowed.begin(snapshot);
                 Runnable unregister = token.onAbandon(() -> abort(connection));
                 try {
                     return work.read(new StreamingConnection(connection, dialect(connection)));
@@ -152,7 +157,7 @@ public final class Database {
         private @Nullable Integer isolationBefore;
         private boolean autoCommitBefore;
 
-        Connection begin(int isolation) throws SQLException {
+        Connection begin(boolean snapshot) throws SQLException {
             boolean active = TransactionSynchronizationManager.isActualTransactionActive();
             boolean readOnly = TransactionSynchronizationManager.isCurrentTransactionReadOnly();
             TransactionSynchronizationManager.setActualTransactionActive(true);
@@ -160,19 +165,35 @@ public final class Database {
             try {
                 Connection opened = dataSource.getConnection();
                 connection = opened;
-                if (isolation != TransactionDefinition.ISOLATION_DEFAULT) {
-                    isolationBefore = opened.getTransactionIsolation();
-                    opened.setTransactionIsolation(isolation);
-                }
                 // PostgreSQL also needs a transaction to stream.
                 autoCommitBefore = opened.getAutoCommit();
                 opened.setAutoCommit(false);
                 // A lazy proxy chooses its server at the first call that needs one.
                 opened.getMetaData();
+                if (snapshot) {
+                    beginSnapshot(opened);
+                }
                 return opened;
             } finally {
                 TransactionSynchronizationManager.setActualTransactionActive(active);
                 TransactionSynchronizationManager.setCurrentTransactionReadOnly(readOnly);
+            }
+        }
+
+        /** The drivers set the level for the session, which behind a pooler reaches other clients' transactions. */
+        private void beginSnapshot(Connection opened) throws SQLException {
+            Dialect kind = dialect(opened);
+            if (kind == Dialect.POSTGRESQL || kind.isMySqlFamily()) {
+                try (Statement statement = opened.createStatement()) {
+                    statement.execute("set transaction isolation level repeatable read");
+                }
+            } else {
+                isolationBefore = opened.getTransactionIsolation();
+                // At REPEATABLE READ, H2 takes a table's snapshot only when it is first read.
+                opened.setTransactionIsolation(
+                        kind == Dialect.H2
+                                ? Connection.TRANSACTION_SERIALIZABLE
+                                : Connection.TRANSACTION_REPEATABLE_READ);
             }
         }
 

@@ -2,16 +2,61 @@ package io.github.rankcache.internal.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.transaction.HostCalls;
 import io.github.rankcache.testing.TestDatabase;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.transaction.support.TransactionTemplate;
 
 class DatabaseTests {
+
+    @ParameterizedTest
+    @MethodSource("io.github.rankcache.testing.TestDatabase#all")
+    void aSnapshotHidesLaterCommitsAndLeavesAServersSessionAlone(TestDatabase kind) {
+        try (var host = kind.create()) {
+            host.jdbc().execute("create table a (id int)");
+            host.jdbc().execute("create table b (id int)");
+            List<String> calls = new ArrayList<>();
+            DataSource watched = new DelegatingDataSource(host.dataSource()) {
+                @Override
+                public Connection getConnection() throws SQLException {
+                    Connection real = super.getConnection();
+                    return (Connection) Proxy.newProxyInstance(
+                            getClass().getClassLoader(),
+                            new Class<?>[] {Connection.class},
+                            (proxy, method, arguments) -> {
+                                calls.add(method.getName());
+                                return method.invoke(real, arguments);
+                            });
+                }
+            };
+
+            boolean seen = new Database(watched, 4, Duration.ofSeconds(20))
+                    .streamSnapshot(StopToken.NEVER, connection -> {
+                        connection.query("select id from a", Map.of(), ResultSet::next);
+                        host.jdbc().execute("insert into b values (1)");
+                        return connection.query("select id from b", Map.of(), ResultSet::next);
+                    });
+
+            assertThat(seen).isFalse();
+            assertThat(calls.contains("setTransactionIsolation")).isEqualTo(kind == TestDatabase.H2);
+        }
+    }
 
     @Test
     void aReadThroughATransactionAwareProxyLetsTheCallersTransactionCommit() {

@@ -76,7 +76,7 @@ abstract class BindingTestBase {
         return start(properties, ROWS);
     }
 
-    static ConfigurableApplicationContext start(Map<String, String> properties, Rows rows) {
+    static ConfigurableApplicationContext start(Map<String, String> properties, Object... beans) {
         Map<String, Object> all = new HashMap<>(TestRedis.shared().properties());
         all.putAll(DATABASE.properties());
         all.put("rankcache.namespace", TestRedis.namespace());
@@ -88,7 +88,7 @@ abstract class BindingTestBase {
                 .bannerMode(Banner.Mode.OFF)
                 .registerShutdownHook(false)
                 .properties(all)
-                .initializers(context -> context.getBeanFactory().registerSingleton("rows", rows))
+                .initializers(context -> Stream.of(beans).forEach(bean -> context.getBeanFactory().registerSingleton(bean instanceof Rows ? "rows" : "other", bean)))
                 .run();
     }
 

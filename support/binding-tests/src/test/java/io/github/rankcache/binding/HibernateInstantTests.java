@@ -1,5 +1,6 @@
 package io.github.rankcache.binding;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rankcache.cache.PreloadRegistry;
@@ -25,7 +26,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /**
- * Hibernate writes an {@code Instant} to MySQL in UTC, and JDBC reads it in the JVM's zone. The manual has three cures.
+ * Hibernate writes an {@code Instant} to MySQL in UTC, and JDBC reads it in the JVM's zone. The manual has four cures.
  */
 @Tag("full")
 class HibernateInstantTests {
@@ -47,6 +48,7 @@ class HibernateInstantTests {
     @ParameterizedTest
     @CsvSource({
         "'', false, -8",
+        "rankcache.sql-zone=UTC, true, -8",
         "-Duser.timezone=UTC, true, 0",
         "spring.jpa.properties.hibernate.type.preferred_instant_jdbc_type=TIMESTAMP, true, 0",
         "connectionTimeZone=UTC, true, -8"
@@ -70,9 +72,8 @@ class HibernateInstantTests {
             if (line.startsWith("spring.jpa.properties.")) {
                 jpa.property(setting[0].replace("spring.jpa.properties.", ""), setting[1]);
             }
-            try (EntityManagerFactory hibernate = jpa.createEntityManagerFactory()) {
-                hibernate.runInTransaction(entities -> entities.persist(event));
-            }
+            EntityManagerFactory hibernate = jpa.createEntityManagerFactory();
+            hibernate.runInTransaction(entities -> entities.persist(event));
 
             Map<String, String> properties = new HashMap<>(database.properties());
             properties.put("spring.datasource.url", url);
@@ -81,14 +82,23 @@ class HibernateInstantTests {
             properties.put(
                     "rankcache.boards.recent.query",
                     "select id, created as event_time from event where created >= :since and created < :until");
-            try (ConfigurableApplicationContext application =
-                    BindingTestBase.start(properties, new BindingTestBase.Rows())) {
+            if (line.startsWith("rankcache.")) {
+                properties.put(setting[0], setting[1]);
+            }
+            if (!boardAgrees) {
+                try (hibernate) {
+                    assertThatThrownBy(() -> BindingTestBase.start(properties, hibernate))
+                            .hasStackTraceContaining("Hibernate writes Event.created in UTC");
+                }
+                return;
+            }
+            try (hibernate; ConfigurableApplicationContext application = BindingTestBase.start(properties, hibernate)) {
                 assertThat(application
                                 .getBean(RankService.class)
                                 .board("recent")
                                 .window("2h")
                                 .top(1))
-                        .hasSize(boardAgrees ? 1 : 0);
+                        .hasSize(1);
                 assertThat(application
                                 .getBean(PreloadRegistry.class)
                                 .cache("event", Event.class)

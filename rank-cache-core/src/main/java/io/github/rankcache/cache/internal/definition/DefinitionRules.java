@@ -127,7 +127,8 @@ record DefinitionRules(UnaryOperator<String> property) {
             if (ttl.compareTo(SHORTEST_AUTO_TTL) < 0) {
                 throw invalid(
                         "ttl",
-                        "Keys could expire after " + Durations.print(ttl) + ", before the next check, and " + NO_SINGLE_KEYS + ".",
+                        "Keys could expire after " + Durations.print(ttl) + ", before the next check, and "
+                                + NO_SINGLE_KEYS + ".",
                         "Use 2m or more, or none, set reload to a shorter time, or implement ReadThroughHandler.");
             }
             return;

@@ -83,7 +83,7 @@ public final class CacheState {
             @Nullable Instant polled,
             @Nullable Instant cleanAt,
             Map<String, Instant> definitions,
- String newest) {}
+            String newest) {}
 
     public CacheState(Redis redis, CacheKeys keys) {
         this.redis = redis;
@@ -126,7 +126,7 @@ public final class CacheState {
                 fields.containsKey("polled") ? Instant.parse(field.apply("polled")) : null,
                 fields.containsKey(CLEAN_FIELD) ? fromMillis(field.apply(CLEAN_FIELD)) : null,
                 definitions,
- fields.getOrDefault("joined", SEEN).substring(SEEN.length()));
+                fields.getOrDefault("joined", SEEN).substring(SEEN.length()));
     }
 
     public CompletableFuture<Reply> requestReload() {
@@ -188,7 +188,10 @@ public final class CacheState {
 
     /** Opens a generation, and forgets the definitions not seen after {@code unusedUntil}. Read the source after it. */
     public long beginReload(Instant unusedUntil, boolean routine) {
-        long generation = redis.call(BEGIN.command().key(keys.state()).arg(unusedUntil.toEpochMilli()).arg(Boolean.toString(routine)))
+        long generation = redis.call(BEGIN.command()
+                        .key(keys.state())
+                        .arg(unusedUntil.toEpochMilli())
+                        .arg(Boolean.toString(routine)))
                 .whole(0);
         if (!keys.isSingleServer()) {
             redis.callAll(IntStream.range(0, MARKS)

@@ -131,8 +131,8 @@ final class DifferenceWriter implements AutoCloseable {
         Map<String, Item> items = gathered;
         gathered = CollectionUtils.newHashMap(items.size());
         gatheredWeight = 0;
-        List<SlotBatch<Item>> batches =
-                SlotBatch.of(keys, items.values(), Item::key, item -> item.value().weight());
+        List<SlotBatch<Item>> batches = SlotBatch.of(
+                keys, items.values(), Item::key, item -> item.value().weight());
         List<Command> commands = batches.stream().map(this::command).toList();
         // With two waves in flight, Redis never waits for us. They may arrive in either order, so they must not share a
         // key: the first row of a repeated key wins.

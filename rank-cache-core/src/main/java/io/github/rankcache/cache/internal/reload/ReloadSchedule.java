@@ -93,7 +93,9 @@ final class ReloadSchedule {
         }
         seenLoaded = true;
         boolean wronglyDated = !last.equals(state.lastReload());
-        if (!wronglyDated && last.definition().equals(fingerprint) && !last.finished().isBefore(startedAt.minus(SHARED_START))) {
+        if (!wronglyDated
+                && last.definition().equals(fingerprint)
+                && !last.finished().isBefore(startedAt.minus(SHARED_START))) {
             preloaded = true;
         }
         Instant requested = state.wanted() ? endOfPause(last, now) : Instant.MAX;

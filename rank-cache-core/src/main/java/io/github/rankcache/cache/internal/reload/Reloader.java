@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The job that reloads a cache, on one node at a time. It runs when the cache's state in Redis changes, the clock
- * reaches the next due time or, with {@code reload: auto}, the {@link Pacer} asks for a routine check. A cache that does
- * not follow its source costs one command a minute.
+ * reaches the next due time or, with {@code reload: auto}, the {@link Pacer} asks for a routine check. A cache that
+ * does not follow its source costs one command a minute.
  */
 public final class Reloader {
     private static final Duration IDLE_INTERVAL = Duration.ofMinutes(1);

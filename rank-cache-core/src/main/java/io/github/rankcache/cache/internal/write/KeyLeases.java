@@ -167,7 +167,7 @@ public final class KeyLeases {
                                     .arg(grant.replacing() ? message(grant.key()) : "")
                                     .arg(StoredValue.jittered(definition.ttl()))
                                     .arg(requireNonNull(arguments.get(grant)))
-.arg(keys.partsToKeep(grant.key())));
+                                    .arg(keys.partsToKeep(grant.key())));
                     return redis.submit(command).thenAccept(reply -> {});
                 }));
     }

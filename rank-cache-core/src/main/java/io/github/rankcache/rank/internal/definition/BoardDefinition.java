@@ -129,7 +129,11 @@ public record BoardDefinition(
 
     /** Returns the windows of a board that lists none: {@code all} if its query plainly has no time, and else 7d. */
     public static List<String> defaultWindows(@Nullable String query) {
-        return List.of(query == null || MAY_HAVE_TIME.matcher(query).find() ? "7d" : "all");
+        return List.of(query == null || mayHaveTime(query) ? "7d" : "all");
+    }
+
+    public static boolean mayHaveTime(String query) {
+        return MAY_HAVE_TIME.matcher(query).find();
     }
 
     /** Reads a board's {@code windows}, each element of which may also be a comma-separated list. */

@@ -143,8 +143,9 @@ public final class Follower {
     private boolean isUrgent(Layout layout) {
         Checks state = layout.latest().checks();
         Schedule schedule = board.rebuild();
-        boolean due = schedule == null || schedule.isAuto()
-                ? state.upgrade() == Checks.Upgrade.PENDING || state.split() != Checks.Split.DONE
+        boolean upgrading = state.upgrade() == Checks.Upgrade.PENDING || state.split() != Checks.Split.DONE;
+        boolean due = (schedule == null || schedule.isAuto())
+                ? upgrading
                 : schedule.isDue(Instant.ofEpochSecond(state.checkedAt()), clock.instant(), settings.zone());
         return isAwaited(layout) || (due && layouts.isOwn(layout));
     }

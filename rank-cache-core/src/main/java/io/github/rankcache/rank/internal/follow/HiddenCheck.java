@@ -33,6 +33,7 @@ public final class HiddenCheck {
 
     private static final Duration IDLE_INTERVAL = Duration.ofHours(1);
     private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(10);
+    private static final List<Mark> MARKS = List.of(Mark.values());
     private static final StoredValue GIVEN = new StoredValue(0, 0);
 
     private final BoardDefinition board;
@@ -127,12 +128,12 @@ public final class HiddenCheck {
                                     id,
                                     0,
                                     Tally.Side.STORED,
-                                    new StoredValue(0, Mark.parse(mark).ordinal())))
+                                    new StoredValue(0, MARKS.indexOf(Mark.parse(mark)))))
                     .finish();
             query.read(stop, id -> tally.add("", id, 0, Tally.Side.SOURCE, GIVEN));
             tally.forEach(stop, entry -> {
                 StoredValue stored = entry.get(Tally.Side.STORED);
-                Mark mark = stored == null ? Mark.SHOWN : Mark.values()[(int) stored.millis()];
+                Mark mark = stored == null ? Mark.SHOWN : MARKS.get((int) stored.millis());
                 boolean given = entry.get(Tally.Side.SOURCE) != null;
                 if (given != (mark == Mark.QUERY)) {
                     changes.add(new BoardWrite.Visibility(entry.id, List.of(mark), given ? Mark.QUERY : Mark.SHOWN));

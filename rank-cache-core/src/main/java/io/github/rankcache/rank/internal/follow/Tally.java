@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Brings together what Redis has and what a source says, for each scope, id and cell, in bounded memory. The caller
  * decides what a cell is, such as a bucket or a second. For one thread.
  */
+@SuppressWarnings("EnumOrdinal") // an EnumMap in each entry would take half as much memory again
 final class Tally implements AutoCloseable {
 
     private static final Comparator<Entry> ORDER = Comparator.<Entry, String>comparing(entry -> entry.scope)

@@ -4,7 +4,6 @@ import io.github.rankcache.SourceUnavailableException;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.feed.ViewHistory;
 import io.github.rankcache.internal.sql.Database;
-import io.github.rankcache.internal.sql.Dialect;
 import io.github.rankcache.internal.sql.IdColumn;
 import io.github.rankcache.internal.sql.SqlErrors;
 import io.github.rankcache.internal.sql.StreamingConnection;
@@ -23,7 +22,6 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
-import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionException;
 
 /**
@@ -77,11 +75,7 @@ public record DailyHistory(
         String days = select + ", d.views, d.view_date from " + daily.name() + " d join " + table.name() + " t on t."
                 + table.id().quoted() + " = d.id where d.view_date between " + DailyTable.literal(first) + " and "
                 + DailyTable.literal(last);
-        // At REPEATABLE READ, H2 takes a table's snapshot only when it is first read.
-        int isolation = ledger.sql().dialect() == Dialect.H2
-                ? TransactionDefinition.ISOLATION_SERIALIZABLE
-                : TransactionDefinition.ISOLATION_REPEATABLE_READ;
-        return database().stream(stop, isolation, connection -> {
+        return database().streamSnapshot(stop, connection -> {
             Map<Integer, LedgerRow> batches = ledger.rows(connection);
             if (!first.isAfter(last)) {
                 each(connection, days, scope, true, rows, stop);
