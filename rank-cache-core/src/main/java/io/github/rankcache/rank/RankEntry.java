@@ -18,8 +18,8 @@ public record RankEntry(long rank, String id, double score, Map<String, Object> 
      * Returns the details as a new object of a class or record, bound as the {@code details} cache binds a row. The
      * live count is bound to a property {@code views}.
      *
-     * <p>{@code top} skips ids that have no row, but the other reads do not. For such an id, no property except
-     * {@code views} is filled, so a record has nulls and zeros.
+     * <p>An id that has no row is in no read. But while SQL is down, reads other than {@code top} give ids whose row
+     * Redis lacks. For those, no property except {@code views} is filled, so a record has nulls and zeros.
      *
      * @throws IllegalStateException if this entry does not come from a board that has {@code details} or {@code views}
      * @throws RankCacheException if a field does not fit its property

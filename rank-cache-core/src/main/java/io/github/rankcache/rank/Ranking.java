@@ -11,20 +11,23 @@ import java.util.OptionalDouble;
  * the order of their text. With {@code ties: first}, whoever reached a score first ranks higher. Hidden ids are in no
  * read.
  *
+ * <p>With {@code details}, an id that has no row is as a hidden one: it is in no read and takes no rank, until it has a
+ * row again. {@link #size}, and the ranks below it, may count it until it is next read or checked. While SQL is down,
+ * an id whose row Redis lacks keeps its rank: {@link #top} passes over it, and the other reads give it without its row.
+ *
  * <p>While Redis is away, or a large window is catching up, a read repeats the last answer that it gave on this node in
  * the past hour, or throws {@link RankCacheException} if it has none.
  */
 public interface Ranking {
     /**
-     * Returns the best entries. With {@code details}, ids that have no row are left out and others take their place,
-     * from at most 1,000 further down; ranks stay those of the board.
+     * Returns the best entries.
      *
      * @param count from 0 to 10,000
      */
     List<RankEntry> top(int count);
 
     /**
-     * Returns a stretch of the board as it is.
+     * Returns a stretch of the board.
      *
      * @param offset the number of entries to skip
      * @param count from 0 to 10,000

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.rankcache.cache.internal.DetailsReader;
 import io.github.rankcache.cache.internal.codec.naming.Fields;
 import io.github.rankcache.internal.Node;
+import io.github.rankcache.internal.feed.RowLookup;
 import io.github.rankcache.internal.sql.Database;
 import io.github.rankcache.internal.sql.QueryText;
 import io.github.rankcache.rank.internal.definition.DetailsSource;
@@ -32,6 +33,11 @@ record BoardDetails(
             DetailsReader.Rows rows = pending.finish(ids);
             return new Rows(rows.found(), rows.partial());
         };
+    }
+
+    @Override
+    public RowLookup lookup() {
+        return reader.get().lookup().orElseGet(DetailsSource.super::lookup);
     }
 
     @Override

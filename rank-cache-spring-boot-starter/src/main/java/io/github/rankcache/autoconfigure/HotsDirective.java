@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * {@code <@hots board="hot-posts" size=7>}: gives its body the top of a board as {@code results}, or as the loop
- * variable that the template names. A board that cannot be read gives no entries, so the rest of the page still shows.
+ * variable that the template names. With {@code details}, ids that have no row are left out and take no rank. A board
+ * that cannot be read gives no entries, so the rest of the page still shows.
  */
 final class HotsDirective implements TemplateDirectiveModel {
     static final String NAME = "hots";

@@ -14,6 +14,7 @@ import io.github.rankcache.cache.internal.keys.CacheKeys;
 import io.github.rankcache.cache.internal.keys.CacheState;
 import io.github.rankcache.cache.internal.local.LocalCopies;
 import io.github.rankcache.cache.internal.read.CacheReader;
+import io.github.rankcache.cache.internal.read.CacheRows;
 import io.github.rankcache.cache.internal.read.LenientReader;
 import io.github.rankcache.cache.internal.read.MissLoader;
 import io.github.rankcache.cache.internal.read.ValueReader;
@@ -40,6 +41,7 @@ import io.github.rankcache.internal.monitor.Metric;
 import io.github.rankcache.internal.monitor.Monitored;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.settings.NodeSettings;
+import io.github.rankcache.internal.sql.ConnectionLimit;
 import io.github.rankcache.internal.sql.Database;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -49,6 +51,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +72,7 @@ final class Cache implements Monitored {
     private final HashMigration migration;
     private final Invalidator invalidator;
     private final CacheReader reader;
+    private final CacheRows rows;
     private final LenientReader lenientReader;
     private final IndexCleaner cleaner;
     private final @Nullable ChangePoller poller;
@@ -113,7 +117,10 @@ final class Cache implements Monitored {
         ValueReader values = new ValueReader(redis, keys, definition.type(), migration::done);
         MissLoader misses = new MissLoader(source, health, values, leases, loader, settings.leaseTime());
         this.reader = new CacheReader(redis, keys, local, values, misses, invalidator);
-        this.lenientReader = new LenientReader(reader, misses, settings.timeout());
+        Supplier<ConnectionLimit> pool = database == null ? node::hostLimit : database::limit;
+        this.rows =
+                new CacheRows(definition, keys, state, leases, source, misses, invalidator, pool, settings.leaseTime());
+        this.lenientReader = new LenientReader(reader, misses, this.rows, settings.timeout());
 
         this.cleaner = new IndexCleaner(definition, redis, keys, state, jobs, clock);
         this.poller = definition.changedColumn() != null && rows instanceof QuerySource query
@@ -166,12 +173,16 @@ final class Cache implements Monitored {
         return lenientReader;
     }
 
+    CacheRows rows() {
+        return rows;
+    }
+
     void refresh(Object key) {
-        invalidator.refresh(keys.resolve(key));
+        rows.change(keys.resolve(key), invalidator::refresh);
     }
 
     void evict(Object key) {
-        invalidator.evict(keys.resolve(key));
+        rows.change(keys.resolve(key), invalidator::evict);
     }
 
     LoadReport reload() {

@@ -4,6 +4,7 @@ import io.github.rankcache.cache.PreloadedCache;
 import io.github.rankcache.cache.internal.codec.Decoder;
 import io.github.rankcache.cache.internal.read.CacheReader;
 import io.github.rankcache.cache.internal.read.LenientReader;
+import io.github.rankcache.internal.feed.RowLookup;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +62,10 @@ final class TypedCache<T> implements PreloadedCache<T> {
     Function<List<String>, LenientReader.Result> send(List<String> likelyKeys) {
         Bound known = bound();
         return known.cache().lenientReader().send(likelyKeys, known.decoder());
+    }
+
+    RowLookup rows() {
+        return bound().cache().rows();
     }
 
     @Override

@@ -184,11 +184,11 @@ public final class Pacer {
 
         private final String name;
         private final Supplier<ConnectionLimit> pool;
-        private final long shortestPause;
         private final long longestPause;
         private final LongAdder corrected = new LongAdder();
         private volatile BooleanSupplier follows = () -> false;
         private volatile Runnable wake = () -> {};
+        private volatile long shortestPause;
         private volatile double share = 1;
         private volatile boolean woken;
         private volatile boolean running;
@@ -199,6 +199,11 @@ public final class Pacer {
             this.pool = pool;
             this.shortestPause = shortestPause;
             this.longestPause = longestPause;
+        }
+
+        /** For an owner that learns only at start-up that its source is a bean. */
+        public void callsBean() {
+            shortestPause = Math.max(settings.followInterval().toMillis(), BEAN_INTERVAL.toMillis());
         }
 
         /** Calls {@code wake} whenever a pass is due and {@code follows} is true. Neither may block. */

@@ -8,6 +8,7 @@ import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.internal.definition.BoardDefinition;
 import io.github.rankcache.rank.internal.follow.Follower;
 import io.github.rankcache.rank.internal.follow.HiddenCheck;
+import io.github.rankcache.rank.internal.follow.RowCheck;
 import io.github.rankcache.rank.internal.read.BoardReader;
 import io.github.rankcache.rank.internal.read.CatchUps;
 import io.github.rankcache.rank.internal.write.BoardWriter;
@@ -27,6 +28,7 @@ record BoardMetrics(
         CatchUps catchUps,
         @Nullable Follower follower,
         @Nullable HiddenCheck hidden,
+        RowCheck rows,
         Activity checks,
         Activity rollovers)
         implements Monitored {
@@ -50,6 +52,7 @@ record BoardMetrics(
         if (hidden != null) {
             paces.add(hidden.pace());
         }
+        rows.pace().ifPresent(paces::add);
         return paces;
     }
 
@@ -102,6 +105,7 @@ record BoardMetrics(
                         : Optional.empty())
                 .or(() -> catchUps.isSlow() ? Optional.of("a window is catching up") : Optional.empty())
                 .or(reader.stale()::current)
-                .or(reader.details().partial()::current);
+                .or(reader.details().partial()::current)
+                .or(rows::behind);
     }
 }

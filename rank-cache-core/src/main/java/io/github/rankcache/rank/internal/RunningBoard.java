@@ -20,6 +20,7 @@ import io.github.rankcache.rank.internal.follow.BoardStore;
 import io.github.rankcache.rank.internal.follow.Follower;
 import io.github.rankcache.rank.internal.follow.HiddenCheck;
 import io.github.rankcache.rank.internal.follow.NewEvents;
+import io.github.rankcache.rank.internal.follow.RowCheck;
 import io.github.rankcache.rank.internal.layout.BoardKeys;
 import io.github.rankcache.rank.internal.layout.LayoutPlanner;
 import io.github.rankcache.rank.internal.layout.LayoutStore;
@@ -65,6 +66,7 @@ final class RunningBoard {
     final Upkeep upkeep;
     final Monitored metrics;
     final AddPoints addPoints;
+    private final RowCheck rows;
     private final @Nullable HiddenCheck hidden;
     private final @Nullable Follower follower;
 
@@ -84,7 +86,9 @@ final class RunningBoard {
         this.writer = new BoardWriter(name, node.buffer(), new BoardSink(redis, clock, layouts, keys));
         CatchUps catchUps = new CatchUps(name, node.jobs(), clock, layouts, roller);
         WindowReader windows = new WindowReader(name, redis, clock, layouts, keys, catchUps, upkeep);
-        this.details = new DetailsJoin(definition);
+        BoardStore store = new BoardStore(redis, layouts, keys);
+        this.rows = new RowCheck(definition, store, writer, node.jobs(), node.pacer(), clock);
+        this.details = new DetailsJoin(definition, rows, redis);
         LocalAnswers local = definition.localTtl() == null
                 ? null
                 : new LocalAnswers(definition, kept, details.partial(), clock, node.jobs());
@@ -94,12 +98,11 @@ final class RunningBoard {
                 new BoardHandle.Shared(name, definition.windows(), followsEvents, clock, writer, reader),
                 BoardKeys.ROOT);
 
-        BoardStore store = new BoardStore(redis, layouts, keys);
         Activity checks = new Activity(clock);
         this.hidden = hiddenCheck(node, store);
         this.follower = definition.hasSource() ? follower(node, store, roller, checks, settleTime) : null;
         this.metrics = new BoardMetrics(
-                definition, handle, writer, reader, catchUps, follower, hidden, checks, roller.rollovers());
+                definition, handle, writer, reader, catchUps, follower, hidden, rows, checks, roller.rollovers());
     }
 
     private @Nullable HiddenCheck hiddenCheck(Node node, BoardStore store) {
@@ -161,6 +164,8 @@ final class RunningBoard {
                         ignored -> hidden == null ? CompletableFuture.completedFuture(null) : hidden.start(watcher))
                 .exceptionally(RunningBoard::throwIfFatal)
                 .thenCompose(ignored -> upkeep.start(watcher))
+                .exceptionally(RunningBoard::throwIfFatal)
+                .thenCompose(ignored -> rows.start())
                 .exceptionally(RunningBoard::throwIfFatal)
                 .thenRun(layouts::started);
     }

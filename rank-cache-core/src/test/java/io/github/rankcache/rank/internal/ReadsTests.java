@@ -2,21 +2,33 @@ package io.github.rankcache.rank.internal;
 
 import static io.github.rankcache.rank.internal.TestBoard.lines;
 import static io.github.rankcache.rank.internal.TestBoard.windows;
+import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.RankEntry;
 import io.github.rankcache.rank.internal.definition.DetailsSource;
+import io.github.rankcache.rank.internal.definition.Ties;
+import io.github.rankcache.testing.TestDatabase;
+import io.github.rankcache.testing.TestRedis;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.transaction.support.TransactionOperations;
 
 class ReadsTests extends BoardTestBase {
     @Test
@@ -71,23 +83,134 @@ class ReadsTests extends BoardTestBase {
         assertThat(lines(board.among(ids.subList(1000, 11_000)))).isEqualTo(expected.subList(1000, 11_000));
     }
 
+    private static BoardBuilder withRows(Predicate<String> hasRow) {
+        return windows("7d")
+                .details(likely -> ids -> new DetailsSource.Rows(
+                        ids.stream().filter(hasRow).collect(Collectors.toMap(id -> id, id -> Map.of("id", id))),
+                        false));
+    }
+
+    /** Each read meets ids without a row for the first time, and is compared with a board that never had them. */
+    @ParameterizedTest
+    @CsvSource({"SHARED, false", "FIRST, false", "SHARED, true"})
+    void idsWithoutARowAreAsIfTheyWereNotOnTheBoard(Ties ties, boolean inTransaction) {
+        Predicate<String> hasRow = id -> Integer.parseInt(id.substring(id.length() - 2)) % 7 >= 5;
+        TestBoard node = start(withRows(hasRow).ties(ties));
+        TransactionOperations around = inTransaction
+                ? closing(TestDatabase.H2.create()).transactions()
+                : TransactionOperations.withoutTransaction();
+        List<BiFunction<Board, String, Object>> reads = List.of(
+                (board, id) -> lines(board.top(5)),
+                (board, id) -> lines(board.page(0, 99)),
+                (board, id) -> lines(board.around(id + 12, 4)),
+                (board, id) -> lines(board.around(id + 14, 2)),
+                (board, id) -> lines(board.among(List.of(id + 13, id + 10, id + 12, id + 11, id + 14))),
+                (board, id) -> board.find(id + 10),
+                (board, id) -> board.percentile(id + 10));
+
+        for (int i = 0; i < reads.size(); i++) {
+            String prefix = i + "-";
+            Board all = node.board.scope("all" + i);
+            Board withRow = node.board.scope("with row" + i);
+            for (int n = 10; n < 60; n++) {
+                all.add(prefix + n, 100 - n / 3, clock.instant());
+                if (hasRow.test(prefix + n)) {
+                    withRow.add(prefix + n, 100 - n / 3, clock.instant());
+                }
+            }
+            BiFunction<Board, String, Object> read = reads.get(i);
+
+            Object answer = around.execute(status -> read.apply(all, prefix));
+
+            assertThat(answer).as("read " + i).isEqualTo(read.apply(withRow, prefix));
+            if (inTransaction) {
+                eventually().until(() -> all.size() < 50);
+            }
+            assertThat(all.size()).as("after read " + i).isLessThan(50);
+        }
+    }
+
     @Test
-    void topFillsItsCountWithIdsThatHaveARow() {
+    void thousandsOfDeletedLeadersTakeFewLookupsAndOnlyOnce() {
+        AtomicInteger lookups = new AtomicInteger();
+        Thread reader = Thread.currentThread();
         Board board = start(windows("7d")
-                        .details(likely -> ids -> new DetailsSource.Rows(
-                                ids.stream()
-                                        .filter(id -> Integer.parseInt(id) % 400 == 0)
-                                        .collect(Collectors.toMap(id -> id, id -> Map.of("title", "Post " + id))),
-                                false))
+                        .details(likely -> ids -> {
+                            lookups.addAndGet(Thread.currentThread().equals(reader) ? 1 : 0);
+                            return new DetailsSource.Rows(
+                                    ids.stream()
+                                            .filter(id -> Integer.parseInt(id) > 5000)
+                                            .collect(Collectors.toMap(id -> id, id -> Map.of("title", "Post " + id))),
+                                    false);
+                        })
                         .views(likely ->
                                 ids -> ids.stream().collect(Collectors.toMap(id -> id, id -> Long.parseLong(id) * 2))))
                 .board;
-        IntStream.rangeClosed(1, 2000).forEach(id -> board.add(id, 5000 - id));
+        IntStream.rangeClosed(1, 6000).forEach(id -> board.add(id, 7000 - id));
 
-        assertThat(board.top(2)).extracting(RankEntry::rank).containsExactly(400L, 800L);
-        assertThat(board.top(5)).as("the third row is over 1,000 further down").hasSize(2);
-        assertThat(board.top(1).get(0).details()).isEqualTo(Map.of("title", "Post 400", "views", 800L));
-        assertThat(board.page(0, 1).get(0).details()).isEqualTo(Map.of("views", 2L));
+        assertThat(lines(board.top(2))).containsExactly("1:5001=1999", "2:5002=1998");
+
+        assertThat(lookups.getAndSet(0)).isLessThan(20);
+        assertThat(board.size()).isEqualTo(1000);
+        assertThat(board.top(1).get(0).details()).isEqualTo(Map.of("title", "Post 5001", "views", 10_002L));
+        assertThat(lookups).hasValue(1);
+    }
+
+    @Test
+    void readersWhoMeetTheSameIdsWithoutARowMissNoOther() {
+        Board board = start(withRows(id -> Integer.parseInt(id) % 300 == 0)).board;
+        IntStream.rangeClosed(1, 1500).forEach(id -> board.add(id, 2000 - id));
+
+        assertThat(IntStream.range(0, 4)
+                        .mapToObj(reader -> CompletableFuture.supplyAsync(
+                                () -> lines(board.top(3)), work -> new Thread(work).start()))
+                        .toList())
+                .extracting(CompletableFuture::join)
+                .containsOnly(List.of("1:300=1700", "2:600=1400", "3:900=1100"));
+    }
+
+    @Test
+    void aReadAnswersWithoutThemIfRedisRefusesToHideThem() {
+        TestRedis server = closing(TestRedis.start());
+        TestBoard node = closing(new TestBoard(
+                        server.connectionFactory(), settings, clock, withRows(id -> Integer.parseInt(id) > 2500)))
+                .start();
+        IntStream.rangeClosed(1, 2600).forEach(id -> node.board.add(id, 3000 - id));
+        assertThat(node.board.size()).isEqualTo(2600);
+        server.masters().get(0).call("CONFIG", "SET", "min-replicas-to-write", "1");
+
+        assertThat(lines(node.board.page(0, 2))).containsExactly("1:2501=499", "2:2502=498");
+
+        assertThat(node.board.size()).isEqualTo(2600);
+        server.masters().get(0).call("CONFIG", "SET", "min-replicas-to-write", "0");
+    }
+
+    @Test
+    void aRowThatComesWhileAReadHidesItsIdIsNotLeftHidden() {
+        AtomicBoolean published = new AtomicBoolean();
+        Board board = start(withRows(id -> published.getAndSet(true))).board;
+        board.add(1, 1);
+
+        assertThat(board.find(1)).isEmpty();
+
+        eventually().until(() -> board.size() == 1);
+    }
+
+    @Test
+    void whileSqlIsDownTopPassesOverAboutAThousandIdsAndHidesNone() {
+        Board board = start(windows("7d")
+                        .details(likely -> ids -> new DetailsSource.Rows(
+                                ids.stream()
+                                        .filter(id -> id.matches("400|800|2900"))
+                                        .collect(Collectors.toMap(id -> id, id -> Map.of())),
+                                true)))
+                .board;
+        IntStream.rangeClosed(1, 3000).forEach(id -> board.add(id, 5000 - id));
+
+        assertThat(board.top(5)).extracting(RankEntry::rank).containsExactly(400L, 800L);
+        assertThat(lines(board.page(0, 1))).containsExactly("1:1=4999");
+        assertThat(board.percentile(1)).hasValue(100);
+        assertThat(board.size()).isEqualTo(3000);
     }
 
     @Test

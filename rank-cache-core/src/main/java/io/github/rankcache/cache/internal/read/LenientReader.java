@@ -25,12 +25,17 @@ import java.util.function.Function;
 public final class LenientReader {
     private final CacheReader reader;
     private final MissLoader misses;
+    private final CacheRows rows;
     private final Duration timeout;
 
-    /** The values that were found. {@code partial} means that keys were left out because the source is down. */
+    /**
+     * The values that were found. {@code partial} means that keys that were left out may have a row: the source is
+     * down, or a cache that only reloads fill is not loaded yet.
+     */
     public record Result(Map<String, Object> found, boolean partial) {}
 
-    public LenientReader(CacheReader reader, MissLoader misses, Duration timeout) {
+    public LenientReader(CacheReader reader, MissLoader misses, CacheRows rows, Duration timeout) {
+        this.rows = rows;
         this.reader = reader;
         this.misses = misses;
         this.timeout = timeout;
@@ -81,6 +86,7 @@ public final class LenientReader {
 
         private void load(List<ResolvedKey> lacking, Map<ResolvedKey, StoredValue> found) {
             try {
+                partial |= rows.awaitsFirstLoad();
                 misses.load(lacking, found, Deadline.after(timeout));
             } catch (SourceUnavailableException e) {
                 // SourceHealth has recorded and logged it.

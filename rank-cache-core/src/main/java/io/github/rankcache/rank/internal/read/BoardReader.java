@@ -3,6 +3,7 @@ package io.github.rankcache.rank.internal.read;
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.redis.Redis;
+import io.github.rankcache.rank.RankEntry;
 import io.github.rankcache.rank.internal.read.WindowRead.Result;
 import io.github.rankcache.rank.internal.write.BoardWriter;
 import java.util.List;
@@ -51,12 +52,15 @@ public final class BoardReader {
         return stale;
     }
 
-    /**
-     * Starts to fetch the details of the ids that the last answer held, so that they travel beside the window's read.
-     */
-    DetailsJoin.Join startJoin(WindowRead request) {
-        Result last = details.addsDetails() ? kept.find(board, request) : null;
-        return details.start(last == null ? List.of() : last.entries());
+    /** Answers a call for entries. The ids of its last answer will probably come again. */
+    List<RankEntry> entries(WindowRead request, DetailsJoin.Stretch stretch) {
+        return answer(request, deadline -> {
+                    Result last = details.addsDetails() ? kept.find(board, request) : null;
+                    List<RankEntry> likely = last == null ? List.of() : last.entries();
+                    boolean top = request.operation().equals("top");
+                    return new Result(0, 0, List.copyOf(details.read(stretch, likely, top, deadline)));
+                })
+                .entries();
     }
 
     Result answer(WindowRead request, Function<Deadline, Result> read) {

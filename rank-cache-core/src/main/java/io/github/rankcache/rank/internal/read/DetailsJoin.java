@@ -1,45 +1,65 @@
 package io.github.rankcache.rank.internal.read;
 
+import static io.github.rankcache.rank.internal.read.RowFilter.ids;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.github.rankcache.SourceUnavailableException;
+import io.github.rankcache.internal.concurrent.Deadline;
+import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.support.BindableRow;
 import io.github.rankcache.rank.RankEntry;
 import io.github.rankcache.rank.internal.definition.BoardDefinition;
 import io.github.rankcache.rank.internal.definition.CountSource;
 import io.github.rankcache.rank.internal.definition.DetailsSource;
+import io.github.rankcache.rank.internal.follow.RowCheck;
+import io.github.rankcache.rank.internal.read.WindowRead.Result;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Joins entries with their rows and their live view counts. While SQL is down, it uses those that Redis has. */
+/**
+ * Joins entries with their rows and their live view counts, and leaves out and hides those that have no row. While SQL
+ * is down, it uses what Redis has.
+ */
 public final class DetailsJoin {
     private static final Log log = LogFactory.getLog(DetailsJoin.class);
     private static final String VIEWS = "views";
+
+    /** With a list of usual length, this still fits in one slice. */
+    private static final int MAX_FURTHER = 1500;
+
     private static final DetailsSource NO_ROWS = likely -> ids -> new DetailsSource.Rows(Map.of(), false);
 
     private final BoardDefinition definition;
     private final DetailsSource rows;
     private final @Nullable CountSource counts;
+    private final RowCheck check;
+    private final Redis redis;
     private final DegradedReads partial;
     private final AtomicBoolean warnedOfColumn = new AtomicBoolean();
 
-    /** The join of one read. */
-    interface Join {
-        /**
-         * Returns the first {@code limit} entries with details, after leaving out those with no row if one is required.
-         */
-        List<RankEntry> apply(List<RankEntry> entries, boolean rowRequired, int limit);
-    }
+    /**
+     * A part of a window.
+     *
+     * @param read reads the entries that are asked for, and a number of further ones that can take the place of others
+     * @param pick returns those of them that the answer shows
+     */
+    record Stretch(
+            BiFunction<Integer, Deadline, List<RankEntry>> read,
+            BiFunction<List<RankEntry>, RowFilter, List<RankEntry>> pick) {}
 
-    public DetailsJoin(BoardDefinition definition) {
+    public DetailsJoin(BoardDefinition definition, RowCheck check, Redis redis) {
+        this.check = check;
+        this.redis = redis;
         this.definition = definition;
         this.rows = requireNonNullElse(definition.details(), NO_ROWS);
         this.counts = definition.views();
@@ -76,47 +96,70 @@ public final class DetailsJoin {
         return hasRows() || counts != null;
     }
 
-    /** Sends the reads for the entries that are likely to come, so that they travel beside the window's own. */
-    Join start(List<RankEntry> likely) {
-        if (!addsDetails()) {
-            return (entries, rowRequired, limit) -> entries;
+    private RowFilter send(List<String> likely, boolean skipsUnknown) {
+        return new RowFilter(hasRows() ? rows.send(likely) : null, skipsUnknown);
+    }
+
+    /** Reads an id's percentile with its row beside it. An id that has none is not on the board. */
+    Result unlessWithoutRow(String id, Deadline deadline, Supplier<Result> read) {
+        RowFilter filter = send(List.of(id), false);
+        Result result = read.get();
+        filter.lookUp(result.offset() < 0 ? List.of() : List.of(id));
+        if (!filter.lacksRow(id)) {
+            return result;
         }
-        Function<List<String>, DetailsSource.Rows> sent = rows.send(ids(likely));
+        check.hide(List.of(id), deadline);
+        return new Result(result.size(), -1, List.of());
+    }
+
+    /**
+     * Returns the entries of an answer with their details.
+     *
+     * @param likely the entries that will probably come, whose details then travel beside the window's read
+     * @param skipsUnknown whether to pass over ids whose row is unknown because SQL is down
+     */
+    List<RankEntry> read(Stretch stretch, List<RankEntry> likely, boolean skipsUnknown, Deadline deadline) {
+        if (!addsDetails()) {
+            return stretch.read().apply(0, deadline);
+        }
+        RowFilter filter = send(ids(likely), skipsUnknown);
         Function<List<String>, Map<String, Long>> sentCounts =
                 counts == null ? ids -> Map.of() : counts.send(ids(likely));
-        long partialBefore = partial.count();
-        return (entries, rowRequired, limit) -> {
-            if (entries.isEmpty()) {
-                return entries;
+        // Every attempt starts at the same place, since other readers may be hiding the same ids.
+        for (int further = 0; ; ) {
+            // A slow source may have used up the time, and that must not look as if Redis were away.
+            List<RankEntry> entries = stretch.read().apply(further, further == 0 ? deadline : redis.deadline());
+            List<RankEntry> picked = stretch.pick().apply(entries, filter);
+            List<RankEntry> withoutRow = filter.withoutRow(entries);
+            boolean hidden = withoutRow.isEmpty() || check.hide(ids(withoutRow), deadline);
+            int leftOut = withoutRow.size() + filter.skippedUnknown();
+            boolean done = leftOut <= further || filter.hasGivenUp();
+            if (done || (further > 0 && !withoutRow.isEmpty() && deadline.hasPassed())) {
+                return join(RowFilter.rankedWithout(picked, withoutRow), filter, sentCounts, !done);
             }
-            List<RankEntry> joined = join(entries, sent.apply(ids(entries)), sentCounts, rowRequired, limit);
-            // One read may join several pages, and a whole page does not make up for a partial one.
-            if (partial.count() == partialBefore) {
-                partial.recovered();
-            }
-            return joined;
-        };
+            further = Math.min(4 * leftOut + 16, MAX_FURTHER) + (hidden ? filter.skippedUnknown() : leftOut);
+        }
     }
 
     private List<RankEntry> join(
             List<RankEntry> entries,
-            DetailsSource.Rows found,
+            RowFilter filter,
             Function<List<String>, Map<String, Long>> sentCounts,
-            boolean rowRequired,
-            int limit) {
-        List<RankEntry> kept = entries.stream()
-                .filter(entry -> !rowRequired || found.found().containsKey(entry.id()))
-                .limit(limit)
-                .toList();
-        Map<String, Long> views = countsOf(kept, sentCounts);
-        if (found.partial() || (counts != null && views.size() < kept.size())) {
-            String what = "answering with only the details and counts that Redis has, as SQL does not answer";
+            boolean cutShort) {
+        Map<String, Long> views = countsOf(entries, sentCounts);
+        if (cutShort || filter.isPartial() || (counts != null && views.size() < entries.size())) {
+            String what = cutShort
+                    ? "answering with short lists, as it meets more ids without a row than it can pass in time"
+                    : "answering with only the details and counts that Redis has, as SQL does not answer";
             partial.happened(what);
             partial.log(what);
+        } else if (!entries.isEmpty()) {
+            partial.recovered();
         }
-        List<RankEntry> joined = new ArrayList<>(kept.size());
-        for (RankEntry entry : kept) {
-            Map<String, Object> row = found.found().getOrDefault(entry.id(), Map.of());
+
+        List<RankEntry> joined = new ArrayList<>(entries.size());
+        for (RankEntry entry : entries) {
+            Map<String, Object> row = filter.row(entry.id());
             Map<String, Object> fields = counts == null ? row : withViews(row, views.get(entry.id()));
             joined.add(new RankEntry(
                     entry.rank(), entry.id(), entry.score(), new BindableRow(fields, definition.binder())));
@@ -150,9 +193,5 @@ public final class DetailsJoin {
                     + definition.property("views")
                     + " replaces. To keep both, rename the column in the cache's query.");
         }
-    }
-
-    private static List<String> ids(List<RankEntry> entries) {
-        return entries.stream().map(RankEntry::id).toList();
     }
 }

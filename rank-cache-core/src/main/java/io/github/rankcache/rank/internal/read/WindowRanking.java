@@ -5,6 +5,7 @@ import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.support.Ids;
 import io.github.rankcache.rank.RankEntry;
 import io.github.rankcache.rank.Ranking;
+import io.github.rankcache.rank.internal.read.DetailsJoin.Stretch;
 import io.github.rankcache.rank.internal.read.WindowRead.Result;
 import io.github.rankcache.rank.internal.window.Window;
 import java.nio.charset.StandardCharsets;
@@ -16,13 +17,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.function.Function;
 import org.springframework.util.Assert;
 
 /** The reads of one window of one scope. A large read is made of several slices, so that none holds Redis for long. */
 public class WindowRanking implements Ranking {
     private static final int MAX_COUNT = 10_000;
-    private static final int LOOK_FURTHER = 1000;
     private static final int PAGE_SLICE = 2001;
     private static final int AMONG_SLICE = 500;
 
@@ -38,33 +37,24 @@ public class WindowRanking implements Ranking {
 
     @Override
     public List<RankEntry> top(int count) {
-        if (!board.details().hasRows()) {
-            return page(0, count);
-        }
-        checkCount("count", count);
-        WindowRead request = read("top", 0, count, List.of());
-        return entries(request, deadline -> {
-            DetailsJoin.Join details = board.startJoin(request);
-            Map<String, RankEntry> found = new LinkedHashMap<>();
-            long offset = 0;
-            for (int further = 0; found.size() < count && offset < count + LOOK_FURTHER; further = 4 * further + 16) {
-                int wanted = (int) Math.min(count - found.size() + further, count + LOOK_FURTHER - offset);
-                List<RankEntry> page = range(
-                        offset, wanted, offset == 0 ? deadline : board.windows().deadline());
-                details.apply(page, true, count - found.size()).forEach(entry -> found.putIfAbsent(entry.id(), entry));
-                offset = page.size() < wanted ? Long.MAX_VALUE : offset + wanted;
-            }
-            return found.values();
-        });
+        return list(board.details().hasRows() ? "top" : "page", 0, count);
     }
 
     @Override
     public List<RankEntry> page(long offset, int count) {
-        checkCount("count", count);
         if (offset < 0) {
             throw new IllegalArgumentException("The offset is " + offset + ". Use 0 or more.");
         }
-        return joined(read("page", offset, count, List.of()), deadline -> range(offset, count, deadline));
+        return list("page", offset, count);
+    }
+
+    private List<RankEntry> list(String operation, long offset, int count) {
+        checkCount("count", count);
+        return board.entries(
+                read(operation, offset, count, List.of()),
+                new Stretch(
+                        (further, deadline) -> range(offset, count + further, deadline),
+                        (entries, rows) -> rows.first(entries, count)));
     }
 
     @Override
@@ -75,18 +65,25 @@ public class WindowRanking implements Ranking {
     @Override
     public List<RankEntry> around(Object id, int eachSide) {
         checkCount("eachSide", eachSide);
-        List<String> ids = List.of(Ids.text(id));
-        WindowRead whole = read("around", 0, eachSide, ids);
-        return joined(whole, deadline -> {
-            if (2 * eachSide < PAGE_SLICE) {
-                return board.windows().read(whole, deadline).entries();
-            }
-            Result itself = board.windows().read(read("around", 0, 0, ids), deadline);
-            long first = Math.max(itself.offset() - eachSide, 0);
-            return itself.entries().isEmpty()
-                    ? List.of()
-                    : range(first, (int) (itself.offset() + eachSide + 1 - first), deadline);
-        });
+        String middle = Ids.text(id);
+        return board.entries(
+                read("around", 0, eachSide, List.of(middle)),
+                new Stretch(
+                        (further, deadline) -> neighbours(middle, eachSide + further, deadline),
+                        (entries, rows) -> rows.around(entries, middle, eachSide)));
+    }
+
+    private List<RankEntry> neighbours(String id, int eachSide, Deadline deadline) {
+        if (2 * eachSide < PAGE_SLICE) {
+            return board.windows()
+                    .read(read("around", 0, eachSide, List.of(id)), deadline)
+                    .entries();
+        }
+        Result itself = board.windows().read(read("around", 0, 0, List.of(id)), deadline);
+        long first = Math.max(itself.offset() - eachSide, 0);
+        return itself.entries().isEmpty()
+                ? List.of()
+                : range(first, (int) (itself.offset() + eachSide + 1 - first), deadline);
     }
 
     @Override
@@ -94,20 +91,29 @@ public class WindowRanking implements Ranking {
         Assert.notNull(ids, "The ids are null.");
         checkCount("number of ids", ids.size());
         List<String> distinct = ids.stream().map(Ids::text).distinct().toList();
-        return joined(
+        return board.entries(
                 read("among", 0, 0, distinct),
-                deadline -> ListUtil.partition(distinct, AMONG_SLICE).stream()
-                        .flatMap(some -> board.windows().read(read("among", 0, 0, some), deadline).entries().stream())
-                        .sorted(Comparator.comparingLong(RankEntry::rank)
-                                .thenComparing(
-                                        entry -> entry.id().getBytes(StandardCharsets.UTF_8), Arrays::compareUnsigned))
-                        .toList());
+                new Stretch(
+                        (further, deadline) -> entriesOf(distinct, deadline),
+                        (entries, rows) -> rows.first(entries, entries.size())));
+    }
+
+    private List<RankEntry> entriesOf(List<String> ids, Deadline deadline) {
+        return ListUtil.partition(ids, AMONG_SLICE).stream()
+                .flatMap(some -> board.windows().read(read("among", 0, 0, some), deadline).entries().stream())
+                .sorted(Comparator.comparingLong(RankEntry::rank)
+                        .thenComparing(entry -> entry.id().getBytes(StandardCharsets.UTF_8), Arrays::compareUnsigned))
+                .toList();
     }
 
     @Override
     public OptionalDouble percentile(Object id) {
-        WindowRead request = read("percentile", 0, 0, List.of(Ids.text(id)));
-        Result found = board.answer(request, deadline -> board.windows().read(request, deadline));
+        String text = Ids.text(id);
+        WindowRead request = read("percentile", 0, 0, List.of(text));
+        Result found = board.answer(
+                request,
+                deadline -> board.details()
+                        .unlessWithoutRow(text, deadline, () -> board.windows().read(request, deadline)));
         return found.offset() < 0
                 ? OptionalDouble.empty()
                 : OptionalDouble.of(100.0 * found.offset() / Math.max(found.size() - 1, 1));
@@ -141,16 +147,6 @@ public class WindowRanking implements Ranking {
 
     private WindowRead read(String operation, long offset, long count, List<String> ids) {
         return new WindowRead(scope, window, operation, offset, count, ids);
-    }
-
-    private List<RankEntry> joined(WindowRead request, Function<Deadline, List<RankEntry>> read) {
-        return entries(
-                request, deadline -> board.startJoin(request).apply(read.apply(deadline), false, Integer.MAX_VALUE));
-    }
-
-    private List<RankEntry> entries(WindowRead request, Function<Deadline, Collection<RankEntry>> read) {
-        return board.answer(request, deadline -> new Result(0, 0, List.copyOf(read.apply(deadline))))
-                .entries();
     }
 
     private static void checkCount(String what, int count) {

@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 public final class WindowReader {
     private static final Script READ = Script.load(WindowReader.class, "read.lua");
     private static final int READS_PER_TRIP = 32;
+    private static final int HIDE_SLICES_PER_TRIP = 8;
     private static final Result BEHIND = new Result(-1, 0, List.of());
     private static final Result HIDES_LEFT = new Result(-2, 0, List.of());
 
@@ -72,7 +73,7 @@ public final class WindowReader {
     }
 
     Result read(WindowRead read, Deadline deadline) {
-        while (true) {
+        for (int slices = 1; ; slices = Math.min(2 * slices, HIDE_SLICES_PER_TRIP)) {
             Result slice = deadline.await(reads.ask(read)).get();
             if (slice.size() >= 0) {
                 upkeep.wasRead(read.scope(), slice.size());
@@ -82,6 +83,11 @@ public final class WindowReader {
                 catchUps.await(read.scope(), read.window(), deadline);
             } else if (deadline.hasPassed()) {
                 throw new RedisUnavailableException(nameOf(read) + " is catching up with hidden ids");
+            } else {
+                // Each read applies one slice of them, so empty reads go ahead of the next attempt.
+                for (int i = 0; i < slices; i++) {
+                    var unused = send(new WindowRead(read.scope(), read.window(), "page", 0, 0, List.of()));
+                }
             }
         }
     }

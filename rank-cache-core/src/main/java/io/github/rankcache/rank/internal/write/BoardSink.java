@@ -3,6 +3,7 @@ package io.github.rankcache.rank.internal.write;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.write.Batch;
+import io.github.rankcache.internal.write.Priority;
 import io.github.rankcache.internal.write.Sink;
 import io.github.rankcache.rank.internal.layout.BoardKeys;
 import io.github.rankcache.rank.internal.layout.Generation;
@@ -40,6 +41,14 @@ public final class BoardSink implements Sink<BoardWrite> {
     @Override
     public int bytes(BoardWrite write) {
         return write.bytes();
+    }
+
+    /** A check makes up for a changed row that is dropped, so those must not take the room of points. */
+    @Override
+    public Priority priority(BoardWrite write) {
+        return write instanceof BoardWrite.Visibility change && change.equals(BoardWrite.Visibility.hasRow(change.id()))
+                ? Priority.VIEW
+                : Priority.WRITE;
     }
 
     @Override
