@@ -462,15 +462,19 @@ class DailyTableTests {
                 .scopeColumn("hot", "Topic")
                 .board("plain", 1));
         AtomicInteger queries = new AtomicInteger();
-        watched.watcher = (method, sql) -> queries.addAndGet(method.equals("prepareStatement") ? 1 : 0);
+        watched.watcher = (method, sql) -> queries.addAndGet(
+                method.equals("prepareStatement")
+                                && sql.toLowerCase(Locale.ROOT).contains("topic")
+                        ? 1
+                        : 0);
 
         for (int round = 0; round < 20; round++) {
             List.of(1, 2).forEach(node.views()::record);
-            node.flush();
+            node.send();
         }
+        node.flush();
         assertThat(queries.get()).isBetween(1, 2);
         site.sql("update post set topic = 'go' where id = 1");
-        site.clock.advance(Duration.ofMinutes(10));
         node.views().record(1);
         node.flush();
 

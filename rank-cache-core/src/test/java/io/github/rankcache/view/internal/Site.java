@@ -2,6 +2,7 @@ package io.github.rankcache.view.internal;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.rankcache.internal.Node;
+import io.github.rankcache.internal.feed.PointSink;
 import io.github.rankcache.internal.monitor.Monitored;
 import io.github.rankcache.internal.settings.NodeSettings;
 import io.github.rankcache.testing.Database;
@@ -39,8 +40,9 @@ final class Site implements AutoCloseable {
     final TestRedis redis;
     final Database database;
     final MovableClock clock = MovableClock.at("2024-03-01T12:00:00Z");
-    private final GivenPoints boards = new GivenPoints();
-    final Queue<Points> points = boards.all;
+    private final GivenPoints given = new GivenPoints();
+    final Queue<Points> points = given.all;
+    PointSink boards = given;
     NodeSettings settings = NodeSettings.builder(TestRedis.namespace())
             .timeout(PATIENCE)
             .leaseTime(PATIENCE)
@@ -58,6 +60,11 @@ final class Site implements AutoCloseable {
 
         void flush() {
             counters.service().flush();
+        }
+
+        /** Sends the views to Redis. Unlike a flush, it does not sync a counter that feeds boards. */
+        void send() {
+            node.buffer().flush().join();
         }
 
         Monitored part() {
@@ -113,9 +120,14 @@ final class Site implements AutoCloseable {
     }
 
     Running create(TestCounter definition, RedisConnectionFactory connections) {
+        Node node = newNode(connections);
+        return new Running(node, new Counters(node, List.of(definition.build()), boards));
+    }
+
+    Node newNode(RedisConnectionFactory connections) {
         Node node = new Node(settings, connections, clock, hostTransactions);
         nodes.add(node);
-        return new Running(node, new Counters(node, List.of(definition.build()), boards));
+        return node;
     }
 
     /** Returns another pool of the same database, which can be configured until its first use. */

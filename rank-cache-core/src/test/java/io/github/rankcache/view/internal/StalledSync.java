@@ -32,7 +32,7 @@ final class StalledSync {
     }
 
     StalledSync(Site site, Running node, String id, TestCounter counter) {
-        node.flush();
+        node.send();
         CounterDefinition definition = counter.build();
         CounterSql sql = new CounterSql(node.node().database(definition.dataSource()), Site.PATIENCE);
         Ledger ledger = new Ledger(definition, site.settings.namespace(), sql);

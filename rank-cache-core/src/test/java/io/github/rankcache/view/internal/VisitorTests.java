@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -91,13 +92,16 @@ class VisitorTests {
             }
             node.views().record(id, visitor);
             if (random.nextInt(60) == 0) {
-                node.flush();
+                node.send();
             }
         }
 
         node.flush();
 
-        assertThat(site.points).containsExactlyInAnyOrderElementsOf(expected);
+        assertThat(site.points.stream()
+                        .flatMap(given -> Stream.generate(() -> new Points("hot", null, given.id(), 1, given.at()))
+                                .limit((long) given.points())))
+                .containsExactlyInAnyOrderElementsOf(expected);
         site.pointsById()
                 .forEach((id, sum) -> assertThat(node.views().count(id)).isEqualTo(sum.longValue()));
     }
@@ -256,12 +260,12 @@ class VisitorTests {
     }
 
     @Test
-    void pointsCarryTheTimeOfTheViewAndWaitForARowThatComesLate() {
+    void pointsCarryTheTimeOfTheViewAndGoToARowThatComesBeforeTheSync() {
         Running node = site.start(site.inTable().board("hot", 2));
         Instant viewed = site.clock.instant();
         node.views().record(1);
         site.clock.advance(Duration.ofDays(1));
-        node.flush();
+        node.send();
         assertThat(site.points).isEmpty();
 
         site.post(1, 0L);

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * The views of one id that wait in the write buffer as one entry.
  *
  * <p>Views that all count are merged by the day and the minute. Under {@code once-per}, a visitor's views are merged by
- * the period. At most one of them counts, and only Redis knows which, so each keeps its time.
+ * the period as well. At most one of them counts, and only Redis knows which, so each keeps its time.
  */
 final class BufferedViews {
     /** Past this many, a view takes the place of the one before it, so reloading cannot fill memory in an outage. */
@@ -76,12 +76,13 @@ final class BufferedViews {
         return other instanceof BufferedViews that
                 && period == that.period
                 && day == that.day
+                && minute == that.minute
                 && id.equals(that.id)
                 && visitor.equals(that.visitor);
     }
 
     @Override
     public int hashCode() {
-        return id.hashCode() + 31 * visitor.hashCode() + 961 * (int) period;
+        return id.hashCode() + 31 * visitor.hashCode() + 961 * (int) period + 127 * minute;
     }
 }
