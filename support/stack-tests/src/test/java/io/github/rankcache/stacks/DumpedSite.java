@@ -40,7 +40,7 @@ final class DumpedSite {
     static final String SCOPE = "{热门}:a";
 
     /** The boards that get no rows of {@code event}. */
-    static final Set<String> WITHOUT_EVENTS = Set.of("read", "most-read", "rolling");
+    static final Set<String> WITHOUT_EVENTS = Set.of("read", "most-read", "mid-sync", "rolling");
 
     /** Just too many for one step of a rollover. */
     static final int ROLLING_IDS = 320;

@@ -7,17 +7,20 @@ import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rankcache.RankCacheException;
+import io.github.rankcache.autoconfigure.internal.NodeStatus;
 import io.github.rankcache.cache.CacheKey;
 import io.github.rankcache.cache.PreloadRegistry;
 import io.github.rankcache.cache.PreloadedCache;
 import io.github.rankcache.delay.DelayedTask;
 import io.github.rankcache.delay.DelayedTaskHandler;
 import io.github.rankcache.delay.DelayedTasks;
+import io.github.rankcache.internal.monitor.Monitored;
 import io.github.rankcache.lock.Lease;
 import io.github.rankcache.lock.LockService;
 import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.RankEntry;
 import io.github.rankcache.rank.RankEvent;
+import io.github.rankcache.rank.RankService;
 import io.github.rankcache.stacks.Host.Post;
 import io.github.rankcache.testing.RedisStack;
 import io.github.rankcache.testing.RedisStack.Topology;
@@ -43,15 +46,33 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** This build opens the {@link Dump} of each release, finds all of it, and goes on from there. */
 class UpgradeTests extends Drill {
 
+    private static final String EVENT_QUERY = "select id, points, scope, dateadd(millisecond, millis,"
+            + " timestamp with time zone '1970-01-01 00:00:00Z') as event_time from event";
+
+    private static final Map<String, String> QUICK_CHECKS =
+            Map.of("rankcache.follow-interval", "300ms", "rankcache.follow-budget", "100%");
+
     private DumpedSite site;
     private final Set<String> hidden = new HashSet<>(Set.of("12", "a:b"));
+
+    /** Events that the table has lost, and boards should still have. */
+    private final List<RankEvent> purged = new ArrayList<>();
+
+    /** What a user may do about a board that has points which its source lacks. */
+    enum Choice {
+        CALL_REBUILD,
+        AUTO,
+        NONE
+    }
 
     record Label(long postId, String name) {}
 
@@ -85,20 +106,23 @@ class UpgradeTests extends Drill {
     @MethodSource("dumpsAndDatabases")
     void boardsAndViewsOpenWholeAndGoOn(Dump dump, TestDatabase kind) {
         restore(dump, Dump.REDIS, RedisStack.configured().with(Topology.STANDALONE), kind);
-        String unswept = NAMESPACE + ":rank:{unswept}:";
-        assertThat(redis.keys(unswept))
-                .filteredOn(key -> key.endsWith(":scopes"))
-                .hasSize(2);
+        List<String> unfinished = List.of("unswept", "rebuilding", "changing");
+        assertThat(unfinished)
+                .allSatisfy(board -> assertThat(generationsOf(board)).hasSize(2));
 
         Host host = start("(boards|views).*", Map.of());
 
         checkCounts(host);
         checkBoards(host);
         syncAndCheckTables(host);
+        awaitChecks(host, boardsWithSource());
+        checkBoards(host);
+        assertThat(boardsWithSource())
+                .allSatisfy(board -> assertThat(status(host, board).behind()).isEmpty());
         eventually()
-                .untilAsserted(() -> assertThat(redis.keys(unswept))
-                        .filteredOn(key -> key.endsWith(":scopes"))
-                        .hasSize(1));
+                .until(() -> unfinished.stream()
+                        .allMatch(board -> generationsOf(board).size() == 1));
+        assertThat(redis.keys(NAMESPACE + ":rank:{rebuilding}:erased")).isEmpty();
 
         for (String visitor : List.of("ann", "cat")) {
             host.views().record(1, visitor);
@@ -116,11 +140,114 @@ class UpgradeTests extends Drill {
             syncAndCheckTables(host);
             checkBoards(host);
         }
-        if (site.names("boards").contains("moderated")) {
-            hidden.forEach(host.board("moderated")::show);
-            hidden.clear();
-            checkBoards(host);
+    }
+
+    @ParameterizedTest
+    @MethodSource("dumps")
+    void boardsThatAgreeWithTheirQueryFollowItAndKeepTheirViews(Dump dump) {
+        restore(dump, Dump.REDIS, RedisStack.configured().with(Topology.STANDALONE), TestDatabase.H2);
+        // An add that never arrived is no reason to ask the user.
+        insertEvent("missed", Duration.ofDays(2));
+
+        Host host = start("(boards|views).*", withQueries());
+
+        awaitChecks(host, boardsWithSource());
+        checkBoards(host, boardsWithSource());
+        site.jdbc.update("delete from event where id in ('1', '热门')");
+        insertEvent("12", Duration.ofHours(1));
+        site.recordViews(host);
+        syncAndCheckTables(host);
+        checkBoards(host, boardsWithSource());
+        assertThat(boardsWithSource())
+                .allSatisfy(board -> assertThat(status(host, board).behind()).isEmpty());
+    }
+
+    @Tag("full")
+    @ParameterizedTest
+    @CsvSource({"0.1.0, CALL_REBUILD", "0.2.0, AUTO", "0.2.0, NONE"})
+    void boardWhoseOldRowsWerePurgedKeepsItsPointsUntilTheUserChooses(String release, Choice choice) {
+        restore(new Dump(release), Dump.REDIS, RedisStack.configured().with(Topology.STANDALONE), TestDatabase.H2);
+        List<String> held = known("rebuilding", "mixed-daily");
+        List<RankEvent> before = site.events();
+        site.jdbc.update(
+                "delete from event where points > 0 and millis < ?",
+                site.clock.millis() - Duration.ofDays(10).toMillis());
+        purged.addAll(before);
+        site.events().forEach(purged::remove);
+        assertThat(purged).isNotEmpty();
+        Map<String, String> properties = withQueries();
+
+        try (Host first = start("(boards|views).*", properties)) {
+            awaitChecks(first, held);
+            checkHeld(first, held);
         }
+        if (choice != Choice.CALL_REBUILD) {
+            held.forEach(board -> properties.put("rankcache.boards." + board + ".rebuild", choice.name()));
+        }
+        Host host = start("(boards|views).*", properties);
+
+        if (choice == Choice.CALL_REBUILD) {
+            checkHeld(host, held);
+            held.forEach(host.bean(RankService.class)::rebuild);
+        }
+        if (choice == Choice.NONE) {
+            checkKeptWhileOthersFollow(host, held);
+        } else {
+            purged.clear();
+            checkBoards(host, held);
+            insertEvent("no call", Duration.ofHours(1));
+            checkBoards(host, held);
+        }
+        assertThat(held)
+                .allSatisfy(board -> assertThat(status(host, board).behind()).isEmpty());
+    }
+
+    private void checkHeld(Host host, List<String> boards) {
+        checkKeptWhileOthersFollow(host, boards);
+        for (String board : boards) {
+            assertThat(status(host, board).behind().orElseThrow())
+                    .contains("rankcache.boards." + board + ".rebuild", "auto", "RankService.rebuild", "none");
+        }
+    }
+
+    /** The board "unswept" has only the last week, of which nothing is purged. */
+    private void checkKeptWhileOthersFollow(Host host, List<String> boards) {
+        site.addEvents(host, boards, Duration.ofDays(2), Duration.ZERO);
+        site.recordViews(host);
+        syncAndCheckTables(host);
+
+        checkBoards(host, List.of("unswept"));
+        checkBoards(host, boards);
+    }
+
+    /** Without a daily table, nothing tells the points of a purged row from those of views. */
+    @Test
+    void mixedBoardWithoutADailyTableKeepsWhatItsQueryDoesNotExplain() {
+        restore(new Dump("0.2.0"), Dump.REDIS, RedisStack.configured().with(Topology.STANDALONE), TestDatabase.H2);
+        site.events().stream().filter(event -> event.points() > 0).forEach(purged::add);
+        site.jdbc.update("delete from event where points > 0");
+
+        Host host = start("(boards|views).*", withQueries());
+
+        awaitChecks(host, List.of("mixed"));
+        insertEvent("no call", Duration.ofHours(1));
+        checkBoards(host, List.of("mixed"));
+    }
+
+    @Test
+    void hiddenIdsStayHiddenUntilTheirQueryOrACallShowsThem() {
+        restore(new Dump("0.2.0"), Dump.REDIS, RedisStack.configured().with(Topology.STANDALONE), TestDatabase.H2);
+        List<String> moderated = List.of("moderated");
+
+        Host host = start("boards\\.moderated\\..*", QUICK_CHECKS);
+
+        checkBoards(host, moderated);
+        site.jdbc.update("delete from spam");
+        hidden.remove("12");
+        checkBoards(host, moderated);
+        host.board("moderated").show("a:b");
+        hidden.clear();
+        checkBoards(host, moderated);
     }
 
     @ParameterizedTest
@@ -128,13 +255,14 @@ class UpgradeTests extends Drill {
     void cachesServeWhatTheReleaseStoredAndReloadOverIt(Dump dump) {
         restore(dump, Dump.REDIS, RedisStack.configured().with(Topology.STANDALONE), TestDatabase.H2);
         List<String> unpolled = List.of("post", "tag", "tag-list", "tag-set");
-        // With no preload, whatever is still read as before comes from the release's keys.
+        // With no preload and no checks, whatever is still read as before comes from the release's keys.
         site.jdbc.update("update post set title = 'Edited'");
         site.jdbc.update("delete from post where id = 3");
         site.jdbc.update("insert into post (id, title) values (9, 'New')");
         site.jdbc.update("delete from tag where name <> 'java'");
         Map<String, String> properties = new HashMap<>(Map.of("rankcache.caches.polled.poll-interval", "100ms"));
         unpolled.forEach(name -> properties.put("rankcache.caches." + name + ".preload", "none"));
+        site.names("caches").forEach(name -> properties.put("rankcache.caches." + name + ".reload", "none"));
 
         PreloadRegistry caches = start("caches.*", properties).bean(PreloadRegistry.class);
 
@@ -171,6 +299,23 @@ class UpgradeTests extends Drill {
                         () -> assertThat(redis.keys(NAMESPACE + ":cache-draft")).isEmpty());
     }
 
+    @ParameterizedTest
+    @MethodSource("dumps")
+    void cachesFollowTheirQueriesOverWhatTheReleaseStored(Dump dump) {
+        restore(dump, Dump.REDIS, RedisStack.configured().with(Topology.STANDALONE), TestDatabase.H2);
+        site.jdbc.update("update post set title = 'Edited' where id = 1");
+        site.jdbc.update("delete from post where id = 3");
+        Map<String, String> properties = new HashMap<>(QUICK_CHECKS);
+        properties.put("rankcache.caches.post.preload", "none");
+
+        Host host = start("caches\\.post\\..*", properties);
+
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(host.posts().getAll(List.of(1, 2, 3)).values())
+                                .containsExactly(new Post(1, "Edited"), new Post(2, "热门")));
+    }
+
     @Tag("full")
     @ParameterizedTest
     @MethodSource("dumps")
@@ -178,7 +323,9 @@ class UpgradeTests extends Drill {
         restore(dump, Dump.CLUSTER, RedisStack.configured().with(Topology.PROXIED), TestDatabase.H2);
         site.jdbc.update("delete from post where id = 3");
 
-        Host host = start("caches\\.post\\..*", Map.of("rankcache.caches.post.preload", "none"));
+        Host host = start(
+                "caches\\.post\\..*",
+                Map.of("rankcache.caches.post.preload", "none", "rankcache.caches.post.reload", "none"));
 
         assertThat(host.posts().get(3)).contains(new Post(3, "Third"));
         assertThat(host.bean(PreloadRegistry.class).reload("post").removed()).isEqualTo(1);
@@ -221,6 +368,54 @@ class UpgradeTests extends Drill {
         return closeLater(site.start(redis, entries, properties, beans));
     }
 
+    /** Puts a query in the place of the bean, which would be checked only once a minute. */
+    private Map<String, String> withQueries() {
+        Map<String, String> properties = new HashMap<>(QUICK_CHECKS);
+        for (String board : site.names("boards")) {
+            if (site.settings.containsKey("boards." + board + ".source")) {
+                properties.put("rankcache.boards." + board + ".source", "");
+                properties.put("rankcache.boards." + board + ".query", EVENT_QUERY);
+            }
+        }
+        return properties;
+    }
+
+    private List<String> boardsWithSource() {
+        return known("mixed", "mixed-daily", "most-read", "mid-sync", "rebuilding", "changing", "unswept");
+    }
+
+    /** Leaves out the boards that this dump lacks. */
+    private List<String> known(String... boards) {
+        return Stream.of(boards).filter(site.names("boards")::contains).toList();
+    }
+
+    private void insertEvent(String id, Duration age) {
+        site.jdbc.update("insert into event values (?, '', 5, ?)", id, site.clock.millis() - age.toMillis());
+    }
+
+    /** Returns a key that each generation has one of. */
+    private List<String> generationsOf(String board) {
+        return redis.keys(NAMESPACE + ":rank:{" + board + "}:").stream()
+                .filter(key -> key.endsWith(":scopes"))
+                .toList();
+    }
+
+    /** Returns what health and the endpoint are made from. A board that is behind makes health DEGRADED. */
+    private static Monitored status(Host host, String board) {
+        return host.bean(NodeStatus.class).parts(Monitored.Kind.BOARD).stream()
+                .filter(part -> part.name().equals(board))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Waits until each board has been checked at least once. */
+    private static void awaitChecks(Host host, List<String> boards) {
+        eventually()
+                .ignoreExceptionsInstanceOf(RankCacheException.class)
+                .until(() -> boards.stream()
+                        .allMatch(board -> status(host, board).describe().containsKey("checkedAt")));
+    }
+
     private Map<String, Long> viewsOf(String counter) {
         return site.totals("select id, sum(views) from visit where counter = ? group by id", counter);
     }
@@ -260,14 +455,18 @@ class UpgradeTests extends Drill {
     }
 
     private void checkBoards(Host host) {
-        for (String name : site.names("boards")) {
+        checkBoards(host, site.names("boards"));
+    }
+
+    private void checkBoards(Host host, List<String> names) {
+        for (String name : names) {
             ExpectedBoard expected = new ExpectedBoard(site.settings, name, site.clock.instant());
             List<RankEvent> events = eventsOf(name);
             for (String scope : List.of("", name.equals("rolling") ? "large" : SCOPE)) {
                 Board board =
                         scope.isEmpty() ? host.board(name) : host.board(name).scope(scope);
                 for (String window : expected.windows()) {
-                    // A board that was left in a rebuild is right once that has been done again.
+                    // A board that was left in a change of its score is right once it has been built.
                     eventually()
                             .ignoreExceptionsInstanceOf(RankCacheException.class)
                             .untilAsserted(() -> checkEntries(
@@ -296,11 +495,15 @@ class UpgradeTests extends Drill {
         List<RankEvent> events = new ArrayList<>();
         if (!DumpedSite.WITHOUT_EVENTS.contains(board)) {
             events.addAll(site.events());
+            events.addAll(purged);
         }
         Instant dayBefore = DumpedSite.DUMPED_AT.minus(Duration.ofDays(1));
         switch (board) {
             case "read" -> events.addAll(visits("post", 2));
             case "mixed" -> events.addAll(visits("post", 1));
+            case "mixed-daily" -> events.addAll(visits("daily", 1));
+            case "mid-sync" ->
+                Stream.of("claimed", "committed", "row-locked").forEach(counter -> events.addAll(visits(counter, 1)));
             case "most-read" ->
                 visits("daily", 1)
                         .forEach(visit -> events.add(new RankEvent(
