@@ -10,19 +10,26 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("full")
 class AtRestTests extends Drill {
     private static final int OF_EACH_KIND = 100;
     private static final Duration PERIOD = Duration.ofSeconds(10);
 
-    @Test
-    void threeHundredIdleEntriesCostAFewThreadsAndCommandsAndShutdownLeavesNothing() {
+    /** The limit on commands leaves following aside, and the one on threads does not. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void threeHundredIdleEntriesCostAFewThreadsAndCommandsAndShutdownLeavesNothing(boolean following) {
         open(RedisStack.configured());
         RedisNode server = redis.masters().get(0);
+        String checks = following ? "auto" : "none";
+        blog.set("boards.hot.rebuild", checks).set("caches.post.reload", checks);
         for (int i = 1; i < OF_EACH_KIND; i++) {
             blog.set("boards.board" + i + ".windows", "7d, all")
+                    .set("boards.board" + i + ".rebuild", checks)
+                    .set("caches.cache" + i + ".reload", checks)
                     .set(
                             "boards.board" + i + ".query",
                             "select post_id as id, created_at as event_time from comment"
@@ -47,7 +54,9 @@ class AtRestTests extends Drill {
                                 .as("threads")
                                 .isLessThanOrEqualTo(20));
                 double perSecond = (scriptsRun(server) - scripts) / ((System.nanoTime() - began) / 1e9);
-                assertThat(perSecond).as("commands a second").isBetween(1.0, 30.0 * serversAsked());
+                assertThat(perSecond)
+                        .as("commands a second")
+                        .isBetween(1.0, following ? Double.MAX_VALUE : 30.0 * serversAsked());
             });
         }
 

@@ -44,6 +44,8 @@ final class Blog implements AutoCloseable {
                 "boards.hot.query",
                 "select post_id as id, created_at as event_time from comment"
                         + " where created_at >= :since and created_at < :until");
+        // No check mends this one, so it shows an add that was lost or applied twice.
+        set("boards.calls.windows", "all");
         set("views.post.table", "post");
         set("views.post.sync-interval", "1s");
         set("caches.post.query", "select id, title from post");

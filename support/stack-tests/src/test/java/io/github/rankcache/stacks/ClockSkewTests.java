@@ -20,6 +20,7 @@ class ClockSkewTests extends Drill {
     @Test
     void nodesThirtySecondsApartAgreeAfterMidnight() {
         open(RedisStack.configured());
+        blog.set("follow-interval", "500ms").set("follow-budget", "100%");
         MovableClock clock = new MovableClock(MIDNIGHT.minus(20, ChronoUnit.MINUTES));
         blog.insertComment(1, MIDNIGHT.minus(7, ChronoUnit.DAYS));
         Host behind = blog.start(clock);
@@ -36,9 +37,12 @@ class ClockSkewTests extends Drill {
         traffic.stopAndCheckTotals();
         assertThat(traffic.failedReads()).isEmpty();
         for (Host host : List.of(behind, ahead)) {
-            assertThat(Host.scores(host.hot().window("day"))).isEqualTo(blog.commentsSince(MIDNIGHT));
-            assertThat(Host.scores(host.hot().window("15m")))
-                    .isEqualTo(blog.commentsSince(end.minus(14, ChronoUnit.MINUTES)));
+            // An add that the jumping clock has made late is put right by the next check.
+            traffic.untilSettled(() -> {
+                assertThat(Host.scores(host.hot().window("day"))).isEqualTo(blog.commentsSince(MIDNIGHT));
+                assertThat(Host.scores(host.hot().window("15m")))
+                        .isEqualTo(blog.commentsSince(end.minus(14, ChronoUnit.MINUTES)));
+            });
         }
     }
 }

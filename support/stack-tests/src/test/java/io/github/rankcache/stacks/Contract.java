@@ -53,6 +53,8 @@ abstract class Contract {
     @BeforeAll
     void startTwoNodes() {
         blog = open().set("timeout", "30s")
+                .set("follow-interval", "500ms")
+                .set("follow-budget", "100%")
                 .set("boards.week.windows", "7d, all")
                 .set("boards.trend.windows", "decay-6h")
                 .set("boards.laps.windows", "all")
@@ -66,6 +68,7 @@ abstract class Contract {
                 .set("views.page.boards.read", "2")
                 .set("views.any.unique-visitors", "false")
                 .set("caches.near.query", "select id, title from post")
+                .set("caches.near.reload", "none")
                 .set("caches.near.local", "true")
                 .set("caches.near.local-ttl", "1h");
         blog.cacheTags();
@@ -92,8 +95,24 @@ abstract class Contract {
 
         blog.insertComment(9, clock.instant().minusSeconds(60));
 
-        assertThat(one.bean(RankService.class).rebuild("hot")).isEqualTo(31);
+        assertThat(one.bean(RankService.class).rebuild("hot"))
+                .isEqualTo(blog.jdbc.queryForObject("select count(*) from comment", Long.class));
         assertThat(Host.scores(two.hot().window("all"))).isEqualTo(blog.commentsSince(Instant.EPOCH));
+    }
+
+    @Test
+    void rowsThatChangeWithoutACallShowOnTheBoardAndInTheCache() {
+        assertThat(two.posts().get(30)).contains(new Post(30, "Post 30"));
+
+        blog.jdbc.update("update comment set post_id = 30 where post_id = 4");
+        blog.jdbc.update("update post set title = 'Edited' where id = 30");
+
+        eventually().untilAsserted(() -> {
+            assertThat(Host.scores(two.hot().window("all")))
+                    .containsKey("30")
+                    .isEqualTo(blog.commentsSince(Instant.EPOCH));
+            assertThat(two.posts().get(30)).contains(new Post(30, "Edited"));
+        });
     }
 
     @Test

@@ -43,7 +43,13 @@ class DatabaseFaultTests extends Drill {
         traffic.awaitRecovery();
 
         traffic.stopAndCheckTotals();
-        List<String> subjects = List.of("Syncing counter", "Reading the totals", "Board hot is answering");
+        List<String> subjects = List.of(
+                "Syncing counter",
+                "Reading the totals",
+                "Board hot is answering",
+                "Checking board hot",
+                "Reading the new events of board hot",
+                "Loading cache post");
         assertThat(log.warnings()).allMatch(line -> subjects.stream().anyMatch(line::startsWith));
         for (String subject : subjects) {
             assertThat(log.warnings())

@@ -48,6 +48,8 @@ class MostReadTests extends Drill {
         open(RedisStack.configured(), kind);
         blog.set("boards.read.windows", windows)
                 .set("views.post.boards.read", "1")
+                .set("follow-interval", "300ms")
+                .set("follow-budget", "100%")
                 .set("timeout", "10s");
     }
 
@@ -105,15 +107,14 @@ class MostReadTests extends Drill {
 
         blog.jdbc.update("update post set topic = 'go' where id = 1");
         blog.jdbc.update("delete from post where id = 4");
-        assertThatException()
-                .isThrownBy(() -> host.bean(RankService.class).rebuild("read"))
-                .withMessageContaining("2026-03-17");
+        assertScores(() -> read.window("7d"), Map.of("1", 100L, "2", 5L));
+        assertScores(() -> read.scope("go").window("7d"), Map.of("1", 100L));
+
         clock.advance(Duration.ofDays(7));
         view(host, 1, 2);
-        host.bean(RankService.class).rebuild("read");
-        assertThat(Host.scores(read.scope("go").window("all"))).isEqualTo(Map.of("1", 102L));
-        assertThat(Host.scores(read.scope("java").window("all"))).isEqualTo(Map.of("2", 1005L));
-        assertThat(Host.scores(read.window("7d"))).isEqualTo(Map.of("1", 2L));
+        assertScores(() -> read.scope("go").window("all"), Map.of("1", 102L));
+        assertScores(() -> read.scope("java").window("all"), Map.of("2", 1005L));
+        assertScores(() -> read.window("7d"), Map.of("1", 2L));
     }
 
     @Test
@@ -127,23 +128,16 @@ class MostReadTests extends Drill {
         }
         clock.advance(Duration.ofDays(2));
 
-        Host host = blog.set("views.post.daily-table", "post_daily")
-                .set("boards.read.rebuild", "1h")
-                .start(clock);
+        Host host = blog.set("views.post.daily-table", "post_daily").start(clock);
         view(host, 1, 5);
-        host.views().sync();
-        host.flush();
-
-        assertThatException()
-                .isThrownBy(() -> host.bean(RankService.class).rebuild("read"))
-                .withMessageContaining("2026-03-19");
+        host.bean(RankService.class).rebuild("read");
         assertThat(Host.scores(host.board("read"))).isEqualTo(Map.of("1", 45L));
         LocalDate today = LocalDate.parse("2026-03-12");
         assertThat(host.views().daily(1, today.minusDays(2), today).values()).containsExactly(0L, 0L, 5L);
     }
 
     @Test
-    void pointsThatWaitedForSqlAreNotAddedToARebuildThatHasThem() {
+    void viewsOfANodeWithoutSqlGiveTheirPointsOnce() {
         openMostRead(TestDatabase.H2, "7d");
         blog.set("views.post.daily-table", "post_daily");
         Host rebuilding = blog.start(clock);

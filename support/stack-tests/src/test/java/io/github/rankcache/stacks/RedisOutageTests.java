@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.RedisUnavailableException;
-import io.github.rankcache.rank.RankService;
 import io.github.rankcache.stacks.Traffic.Read;
 import io.github.rankcache.testing.FaultyProxy;
 import io.github.rankcache.testing.LogCapture;
@@ -108,10 +107,9 @@ class RedisOutageTests extends Drill {
     }
 
     @Test
-    void olderSnapshotAddsNoViewTwiceAndARebuildMendsTheBoard() {
+    void olderSnapshotAddsNoViewTwiceAndTheBoardMendsItself() {
         open(STANDALONE);
-        Host host = blog.start();
-        Traffic traffic = trafficThrough(host, blog.start());
+        Traffic traffic = trafficThrough(blog.start(), blog.start());
         redis.snapshot();
         traffic.awaitRecovery();
         traffic.awaitRecovery();
@@ -126,7 +124,6 @@ class RedisOutageTests extends Drill {
         traffic.close();
 
         checkViewsSurvive(traffic, stored, beforeRecovery);
-        host.bean(RankService.class).rebuild("hot");
         traffic.checkBoard();
     }
 

@@ -78,10 +78,11 @@ final class Traffic implements AutoCloseable {
         return Map.copyOf(failedReads);
     }
 
-    /** Stops, and checks that each comment is on the board once and each view in SQL once. */
+    /** Stops, and checks that each comment is on both boards once and each view in SQL once. */
     void stopAndCheckTotals() {
         close();
         checkBoard();
+        untilSettled(() -> assertThat(Host.scores(hosts.get(0).board("calls"))).isEqualTo(views()));
         untilSettled(() -> assertThat(blog.storedViews()).isEqualTo(views()));
         for (Host host : hosts) {
             untilSettled(() -> assertThat(host.views().counts(views.keySet())).isEqualTo(views()));
@@ -125,6 +126,7 @@ final class Traffic implements AutoCloseable {
             Instant now = host.clock.instant().truncatedTo(ChronoUnit.MILLIS);
             blog.insertComment(post, now);
             host.hot().add(post, 1, now);
+            host.board("calls").add(post, 1, now);
             String id = Integer.toString(post);
             views.merge(id, 1L, Long::sum);
             host.views().record(post);
