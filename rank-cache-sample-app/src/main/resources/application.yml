@@ -9,7 +9,7 @@ rankcache:
     hot-posts:
       windows: 7d, day, all, decay-6h
       roll-up: true
-      # Read only when Redis lacks the board.
+      # The board follows this query. The add calls in Comments.java only make a comment show at once.
       query: >
         select c.post_id as id, c.created_at as event_time, p.category as scope
         from comment c join post p on p.id = c.post_id
@@ -17,7 +17,7 @@ rankcache:
       hidden-query: select id from post where hidden
       details: post
       views: post
-    # A point for each view; the counter below adds them. The board is rebuilt from that counter's daily table.
+    # A point for each view; the counter below adds them. The board follows that counter's daily table.
     most-read:
       windows: 7d, day, all
       scope-column: category

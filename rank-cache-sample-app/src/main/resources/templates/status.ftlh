@@ -2,9 +2,10 @@
 <#-- For each kind of part: the figures to show, and what they mean. -->
 <#assign kinds = {
   "boards": {"heading": "Boards",
-    "work": "A flush sends changes to Redis, a rebuild reads the board from SQL, and a rollover moves a window on.",
+    "work": "A flush sends changes to Redis, a rebuild compares the board with SQL, and a rollover moves a window on.",
     "figures": [
     {"key": "size", "label": "Ranked", "help": "Posts that have points this week."},
+    {"key": "corrected", "label": "Corrected", "help": "Values that were written because SQL differed, the first load included."},
     {"key": "boards.buffered", "label": "Unsent", "help": "Changes in this node's memory, on their way to Redis."},
     {"key": "boards.dropped", "label": "Refused", "help": "Changes for which there was no room in memory."}]},
   "counters": {"heading": "View counters",
@@ -59,6 +60,7 @@
         </#list>
       </dl>
       <p class="meta">
+        <#if (part.details.checkedAt)??><span class="checked"><b>Checked</b> against its source <@when part.details.checkedAt/></span></#if>
         <#list part.activities as activity, record>
           <span>
             <b>${activity?cap_first}</b> ${ui.count(record.runs, "time")}<#rt>

@@ -20,6 +20,7 @@ import org.jsoup.Connection;
 import org.jsoup.nodes.Document;
 import org.jsoup.nodes.Element;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,12 +33,20 @@ class BlogTests {
 
     @BeforeAll
     static void start() {
-        blog = Blog.start();
+        blog = Blog.start("rankcache.follow-interval=500ms", "rankcache.follow-budget=100%");
     }
 
     @AfterAll
     static void stop() {
         blog.close();
+    }
+
+    /** A call that its query contradicts would make a board DEGRADED. */
+    @AfterEach
+    void healthIsUp() {
+        eventually()
+                .untilAsserted(() ->
+                        assertThat(blog.get("/actuator/health").text()).contains("\"rankCache\":{\"status\":\"UP\"}"));
     }
 
     private static Map<String, String> draft(String title, String delaySeconds) {
@@ -101,6 +110,20 @@ class BlogTests {
         } finally {
             board.remove(999);
         }
+    }
+
+    @Test
+    void commentsThatAnotherProgramWritesAreFollowed() {
+        blog.sql().update("""
+                insert into comment (post_id, handle, body, created_at)
+                select 7, 'importer', 'From the old blog', dateadd(hour, -x, current_timestamp) from system_range(1, 9)""");
+
+        eventually().untilAsserted(() -> {
+            assertRankingEqualsSql("/categories/garden", 7, "garden");
+            assertRankingEqualsSql("/?tab=all", 10_000, "%");
+            assertThat(blog.get("/posts/7").select(".comment").text()).contains("From the old blog");
+        });
+        assertThat(blog.get("/status").select("[data-name=hot-posts] .checked")).hasSize(1);
     }
 
     @Test
