@@ -3,6 +3,8 @@ package io.github.rankcache.actuate;
 import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Instant;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -35,7 +37,7 @@ class EndpointTests {
     @Test
     void showsEachPartAndIsReadOnlyByDefault() {
         start();
-        blog.hot().add(1, 1);
+        blog.comment(1);
         blog.views().record(1);
         eventually()
                 .until(() -> blog.posts().get(2).isPresent()
@@ -58,13 +60,31 @@ class EndpointTests {
     }
 
     @Test
+    void showsWhenEachEntryWasCheckedAndWhatWasCorrected() {
+        start("rankcache.follow-interval=100ms", "rankcache.follow-budget=100%");
+        assertThat(get("rankcache/boards/hot").at("/details/corrected").asLong())
+                .isZero();
+        long loaded = get("rankcache/caches/post").at("/details/corrected").asLong();
+        Instant changed = Instant.now();
+
+        blog.saveComment(1);
+        blog.database.jdbc().update("update post set title = 'Edited' where id = 1");
+
+        Map.of("boards/hot", 0L, "caches/post", loaded)
+                .forEach((entry, before) -> eventually().untilAsserted(() -> {
+                    JsonNode details = get("rankcache/" + entry).get("details");
+                    assertThat(details.get("corrected").asLong()).isGreaterThan(before);
+                    assertThat(Instant.parse(details.get("checkedAt").asString()))
+                            .isAfter(changed);
+                    assertThat(details.get("checkedSecondsAgo").asLong()).isBetween(0L, 5L);
+                }));
+        assertThat(get("rankcache/boards/read").get("details").propertyNames()).containsExactly("size", "windows");
+    }
+
+    @Test
     void reloadsRebuildsAndSyncsWhenAllowed() {
-        start("management.endpoint.rankcache.access=unrestricted");
-        blog.database
-                .jdbc()
-                .update(
-                        "insert into comment values (1, ?)",
-                        blog.clock.instant().minusSeconds(60));
+        start("management.endpoint.rankcache.access=unrestricted", "rankcache.caches.post.reload=none");
+        blog.saveComment(1);
         blog.database.jdbc().update("delete from post where id = 3");
         blog.views().record(1);
 

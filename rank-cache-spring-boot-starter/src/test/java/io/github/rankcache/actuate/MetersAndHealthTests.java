@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.cache.PreloadRegistry;
 import io.github.rankcache.delay.DelayedTasks;
+import io.github.rankcache.rank.RankEntry;
 import io.github.rankcache.rank.RankService;
 import io.github.rankcache.view.ViewCounter;
 import io.micrometer.core.instrument.Meter;
@@ -71,11 +72,12 @@ class MetersAndHealthTests {
 
     @Test
     void boardsCountFlushesRebuildsAndRollovers() {
-        start("rankcache.flush-interval=1h");
+        // A check would flush, and count as a rebuild.
+        start("rankcache.flush-interval=1h", "rankcache.follow-interval=1h");
         double rollovers = meter("boards.rollover");
 
-        blog.hot().add(1, 1);
-        blog.hot().add(2, 1);
+        blog.comment(1);
+        blog.comment(2);
         assertThat(List.of(meter("boards.buffered"), meter("buffer.size"))).containsOnly(2.0);
         bean(RankService.class).flush();
         assertThat(List.of(meter("boards.buffered"), meter("boards.flush"))).containsExactly(0.0, 1.0);
@@ -88,7 +90,7 @@ class MetersAndHealthTests {
         blog.rename("comment", "gone");
         fails(() -> bean(RankService.class).rebuild("hot"));
         assertThat(meter("boards.rebuild.failures")).isPositive();
-        awaitBehind("boards", "boards", "the rebuild failed");
+        awaitBehind("boards", "boards", "a check failed");
 
         blog.rename("gone", "comment");
         bean(RankService.class).rebuild("hot");
@@ -138,17 +140,28 @@ class MetersAndHealthTests {
     }
 
     @Test
-    void pointsOfAnIdWithNoRowAreCountedAsDropped() {
-        start("rankcache.views.post.boards.read=1", "rankcache.views.post.sync-interval=100ms");
+    void checksCountWhatTheyCorrectAndAreDegradedWhileTheirQueryFails() {
+        start("rankcache.follow-interval=100ms", "rankcache.follow-budget=100%");
+        assertThat(meter("boards.corrected")).isZero();
+        double loaded = meter("caches.corrected");
 
-        blog.views().record(999);
+        blog.saveComment(1);
+        blog.database.jdbc().update("update post set title = 'Edited' where id = 1");
+        eventually().until(() -> meter("boards.corrected") > 0 && meter("caches.corrected") > loaded);
+        eventually().until(() -> meter("boards.check.age") < 1 && meter("caches.check.age") < 1);
 
-        eventually().until(() -> meter("views.points.dropped") == 1);
+        blog.rename("comment", "gone");
+        awaitBehind("boards", "boards", "COMMENT");
+        eventually().until(() -> meter("boards.check.age") > 1);
+        assertThat(blog.hot().top(5)).extracting(RankEntry::id).containsExactly("1");
+
+        blog.rename("gone", "comment");
+        awaitUp("boards");
     }
 
     @Test
     void cachesCountReadsLoadsAndPolls() {
-        start();
+        start("rankcache.follow-interval=1h");
         assertThat(meter("caches.reload")).isEqualTo(1);
         eventually().until(() -> blog.posts().get(1).isPresent() && meter("caches.gets", "result", "local") > 0);
         assertThat(meter("caches.gets", "result", "hit")).isPositive();

@@ -69,6 +69,16 @@ final class Watched implements AutoCloseable {
         return context.getBean(RankService.class).board("hot");
     }
 
+    /** Saves a comment on a post, and adds its point. */
+    void comment(long post) {
+        saveComment(post);
+        hot().add(post, 1);
+    }
+
+    void saveComment(long post) {
+        database.jdbc().update("insert into comment values (?, ?)", post, clock.instant());
+    }
+
     Views views() {
         return context.getBean(ViewCounter.class).views("post");
     }

@@ -87,9 +87,8 @@ class BoardSettingsTests {
             hot.add(1, 2);
             hot.add(2, 1);
             assertThat(hot.top(5)).hasSize(2);
-            database.jdbc().execute("insert into post values (4, 'Four', 7)");
-
             sqlDown.set(true);
+            database.jdbc().execute("insert into post values (4, 'Four', 7)");
             hot.add(2, 5);
             hot.add(3, 1);
             hot.add(4, 9);

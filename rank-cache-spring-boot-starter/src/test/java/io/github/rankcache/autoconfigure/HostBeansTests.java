@@ -42,7 +42,7 @@ class HostBeansTests {
     private final Database second = Hosts.blog();
 
     @Test
-    void aBeanThatWeCallMayTakeHandlesInItsConstructorAndRunsInAReadOnlyTransaction() {
+    void aBeanThatWeCallMayTakeHandlesInItsConstructorAndRunsInATransaction() {
         Hosts.withSql(TestRedis.shared(), first)
                 .withBean("blog", Blog.class)
                 .withPropertyValues(BLOG)
@@ -51,7 +51,7 @@ class HostBeansTests {
                     assertThat(blog.hot.top(1)).extracting(RankEntry::id).containsExactly("1");
                     assertThat(blog.posts.get(1)).contains(new Post(1, "One"));
                     assertThat(blog.views.count(1)).isZero();
-                    assertThat(blog.reads).containsOnly("events in read-only", "rows in read-only");
+                    assertThat(blog.reads).containsOnly("events in read-write", "rows in read-only");
                 });
     }
 
@@ -137,6 +137,7 @@ class HostBeansTests {
 
     static class Blog implements RankSource, PreloadHandler<Post> {
         final Set<String> reads = ConcurrentHashMap.newKeySet();
+        final Instant written = Instant.now().minusSeconds(60);
         final Board hot;
         final Views views;
         final PreloadedCache<Post> posts;
@@ -149,7 +150,7 @@ class HostBeansTests {
 
         @Override
         public Stream<RankEvent> events(Instant since, Instant until) {
-            return noting("events", RankEvent.of(1, 1, until.minusSeconds(60)));
+            return noting("events", RankEvent.of(1, 1, written));
         }
 
         @Override
@@ -161,7 +162,8 @@ class HostBeansTests {
         private <T> Stream<T> noting(String what, T element) {
             return Stream.of(element).map(consumed -> {
                 boolean readOnly = TransactionSynchronizationManager.isCurrentTransactionReadOnly();
-                reads.add(what + " in " + (readOnly ? "read-only" : "none"));
+                boolean active = TransactionSynchronizationManager.isActualTransactionActive();
+                reads.add(what + " in " + (!active ? "none" : readOnly ? "read-only" : "read-write"));
                 return consumed;
             });
         }

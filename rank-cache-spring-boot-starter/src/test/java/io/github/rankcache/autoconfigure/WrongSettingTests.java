@@ -50,6 +50,9 @@ class WrongSettingTests {
             timeout: ${NO_SUCH_TIMEOUT}                | timeout: "${NO_SUCH_TIMEOUT}" has a placeholder | default
             zone: Beijing                              | zone: "Beijing" is not a time zone      | Asia/Shanghai
             zone: +8:00                                | zone: YAML read the value as the number | "+08:00"
+            follow-interval: 5                         | follow-interval: "5" has no unit        | 10s
+            follow-budget: 3                           | follow-budget: YAML read the value as 3 | in quotes
+            sql-zone: Beijing                          | sql-zone: "Beijing" is not a time zone  | Asia/Shanghai
             max-buffered: 1,000                        | max-buffered: "1,000" is not a whole    | digits
             max-buffered: 1.5                          | max-buffered: "1.5" is not a whole      | digits
             first-day-of-week: mon                     | first-day-of-week: "mon" is not one of  | monday, tuesday
@@ -84,6 +87,10 @@ class WrongSettingTests {
             lease-time=1ms               | lease-time: 1ms is too short
             boards.hot.data-source=main  | boards.hot.data-source: "main" has no effect without query
             views.post.sync-interval=5s  | views.post.sync-interval: "PT5S" has no effect without table
+            follow-interval=0s           | follow-interval: PT0S
+            follow-budget=3              | follow-budget: "3" is not a share
+            follow-budget=0%             | follow-budget: "0%" is not a share
+            follow-budget=150%           | follow-budget: "150%" is not a share
             tasks.concurrency=0          | tasks.concurrency: 0
             """)
     void whatOnlyAFeatureCanJudgeStopsStartUpToo(String setting, String problem) {

@@ -55,6 +55,10 @@ class PageExamplesTests {
         database.close();
     }
 
+    private void save(Comment comment) {
+        database.jdbc().update("insert into comment values (?, ?)", comment.postId(), comment.createdAt());
+    }
+
     private ApplicationContextRunner with(Recipe section) {
         return section.on(database).withBean(Clock.class, () -> clock);
     }
@@ -67,6 +71,7 @@ class PageExamplesTests {
             PreloadRegistry caches = context.getBean(PreloadRegistry.class);
             long postId = 2;
             Comment comment = new Comment(postId, clock.instant());
+            save(comment);
             database.jdbc().update("update post set title = 'Edited' where id = 2");
 
             ranks.board("hot-posts").add(postId, 1, comment.createdAt());
@@ -81,14 +86,17 @@ class PageExamplesTests {
     @Test
     void boardRanksTheWeekAndPagesThroughAllTime() {
         Instant lastMonth = clock.instant().minus(Duration.ofDays(30));
-        IntStream.rangeClosed(101, 121)
-                .forEach(post -> database.jdbc().update("insert into comment values (?, ?)", post, lastMonth));
+        IntStream.rangeClosed(101, 121).forEach(post -> {
+            database.jdbc().update("insert into post values (?, 'Old', 0)", post);
+            save(new Comment(post, lastMonth));
+        });
         with(Recipe.topOf("docs/boards.md"))
                 .withPropertyValues(
                         "rankcache.views.post.table=post", "rankcache.caches.post.query=select id, title from post")
                 .run(context -> {
                     RankService ranks = context.getBean(RankService.class);
                     Comment comment = new Comment(3, clock.instant());
+                    save(comment);
 
                     Board hot = ranks.board("hot-posts");
                     hot.add(comment.postId(), 1, comment.createdAt());

@@ -83,9 +83,7 @@ class RankingRecipesTests {
                     .withBean(Clock.class, () -> clock)
                     .run(context -> {
                         RankService ranks = context.getBean(RankService.class);
-                        // A week of history, without which the board is not rebuilt.
                         view(context, 3);
-                        context.getBean(ViewCounter.class).views("post").sync();
                         assertThat(lines(ranks.board("hot").top(10))).containsExactly("2=3", "3=1");
                         clock.advance(Duration.ofDays(8));
 
