@@ -1,5 +1,7 @@
 package io.github.rankcache.autoconfigure;
 
+import java.util.Set;
+import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rankcache.cache.CacheKey;
@@ -163,6 +165,30 @@ class CachesConfigurationTests {
             assertThat(context.getBean(Labels.class).entries.get(CacheKey.of("sex", 1)))
                     .contains(new Entry("sex", 1, "男"));
         });
+    }
+
+    @Test
+    void rowsAndPropertiesFollowTheirQueryByDefault() {
+        ApplicationContextRunner host = hostWithTable(TestDatabase.H2);
+        row(app, own + ":DICT:", "kind+code", "secret#", "dict.selectAll", null, null, null);
+        String lazy = "rankcache.caches.lazy.";
+
+        host.withPropertyValues(
+                        "rankcache.follow-interval=40ms",
+                        "rankcache.follow-budget=100%",
+                        lazy + "query=select * from dict",
+                        lazy + "key=kind,code",
+                        lazy + "preload=none")
+                .run(context -> {
+                    PreloadedCache<Entry> entries =
+                            context.getBean(PreloadRegistry.class).cache("lazy", Entry.class);
+                    assertThat(entries.get(CacheKey.of("sex", 1))).isPresent();
+
+                    database.jdbc().update("delete from dict where code = 1");
+
+                    eventually().until(() -> redis.keys(own).equals(Set.of(own + ":DICT:sex2")));
+                    eventually().until(() -> entries.get(CacheKey.of("sex", 1)).isEmpty());
+                });
     }
 
     @Test

@@ -42,7 +42,9 @@ class CacheDefinitionTests extends CacheTestBase {
         assertRefused(handler(Stream::empty).ttl("30m"), "ttl", "before the next reload (1h)");
         assertRefused(handler(Stream::empty).reload("none"), "ttl", "before the next reload");
         assertRefused(handler(Stream::empty).reload("0 0 4 * * MON-FRI").ttl("2d"), "ttl", "before the next reload");
+        assertRefused(handler(Stream::empty).reload("auto").ttl("90s"), "ttl", "2m or more");
         assertRefused(handler(Stream::empty).preload(Preload.NONE), "preload", "ReadThroughHandler");
+        assertRefused(handler(Stream::empty).preload(Preload.NONE).reload("auto"), "preload", "ReadThroughHandler");
     }
 
     @ParameterizedTest

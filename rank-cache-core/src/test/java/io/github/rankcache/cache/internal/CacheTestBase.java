@@ -104,6 +104,13 @@ public abstract class CacheTestBase {
         return resource;
     }
 
+    void followQuickly() {
+        settings = settings.toBuilder()
+                .followInterval(Duration.ofMillis(40))
+                .followBudget(1.0)
+                .build();
+    }
+
     void open(TestDatabase kind) {
         database = closing(kind.create());
         transactionManager = database.transactionManager();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rankcache.cache.PreloadedCache;
 import io.github.rankcache.cache.internal.definition.CacheType;
 import io.github.rankcache.cache.internal.definition.HostBean;
+import io.github.rankcache.cache.internal.definition.Preload;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.testing.TestDatabase;
 import java.time.Duration;
@@ -23,7 +24,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Updates, deletes, refreshes, misses and reloads race on two nodes, with SQL as the right answer. */
+/** Updates, deletes, refreshes, misses, reloads and checks race on two nodes, with SQL as the right answer. */
 class ConvergenceTests extends CacheTestBase {
     private static final int KEYS = 12;
     private static final int WORKERS = 6;
@@ -36,14 +37,17 @@ class ConvergenceTests extends CacheTestBase {
     record Row(int id, long version) {}
 
     @ParameterizedTest
-    @CsvSource({"JSON,1", "HASH,2", "LIST,3", "SET,4"})
-    void redisEqualsTheDatabaseAtRestAndNoReadGoesBack(CacheType type, long seed) {
+    @CsvSource({"JSON,1,WAIT", "HASH,2,WAIT", "LIST,3,WAIT", "SET,4,WAIT", "JSON,5,NONE"})
+    void redisEqualsTheDatabaseAtRestAndNoReadGoesBack(CacheType type, long seed, Preload preload) {
+        followQuickly();
         open(TestDatabase.H2);
         sql("create table post (id int primary key, version bigint, gone boolean)");
         IntStream.range(0, KEYS).forEach(id -> sql("insert into post values (?, 0, false)", id));
         Random delays = new Random(seed);
         TestCache cache = query("select id, version from post where not gone")
                 .type(type)
+                .preload(preload)
+                .reload("auto")
                 .localTtl(Duration.ofHours(1))
                 .valueHandler(HostBean.of(row -> {
                     // Widens the gap between reading a row and storing it.

@@ -217,6 +217,34 @@ class ReloadTests extends CacheTestBase {
     }
 
     @Test
+    void reloadThatAWrongClockDatedInTheFuturePutsNothingOff() {
+        posts(TestDatabase.H2, 1);
+        Running node = start(postQuery().reload("1h"));
+        Map<String, String> tomorrow = Map.of(
+                "began", clock.instant().plus(Duration.ofDays(1)).toString(),
+                "finished", clock.instant().plus(Duration.ofDays(1)).toString());
+        String state = namespace + ":cache-state:1:{post}";
+        template().opsForHash().putAll(state, tomorrow);
+        // The second check-in shows that the job has finished the run that made the first.
+        for (int i = 0; i < 2; i++) {
+            clock.advance(Duration.ofSeconds(5));
+            template().opsForHash().put(state, "joined", "wake " + i);
+            awaitCheckIns(1);
+        }
+        assertThat(node.reloads()).as("two clocks must not reload in turn").isOne();
+
+        retitle(1, "v2");
+        clock.advance(Duration.ofHours(1));
+        eventually().until(() -> stored(1).contains("v2"));
+
+        node.node().stop();
+        template().opsForHash().putAll(state, tomorrow);
+        retitle(1, "v3");
+        start(postQuery().reload("1h"));
+        assertThat(stored(1)).contains("v3");
+    }
+
+    @Test
     void startLongAfterTheLastReloadLoadsAgain() {
         posts(TestDatabase.H2, 1);
         start(postQuery()).node().stop();

@@ -15,7 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import javax.sql.DataSource;
 
-/** Lets a test name only the settings that it is about. */
+/** Lets a test name only the settings that it is about. Unlike the starter's, these caches do not follow by default. */
 final class TestCache {
     private final String name;
     private String query;

@@ -65,23 +65,6 @@ final class DifferenceWriter implements AutoCloseable {
     private record Wave(Set<String> keys, List<SlotBatch<Item>> batches, List<CompletableFuture<Reply>> replies) {}
 
     /**
-     * What {@code reload-rows.lua} needs besides the values. Times are in milliseconds, and a TTL of 0 is none.
-     *
-     * @param ttls which the keys take in turn
-     * @param renewBelow an unchanged key gets a new TTL if less than this is left
-     * @param parts by data key, for those that need them in their index entry
-     */
-    private record Batch(
-            String kind,
-            long generation,
-            String number,
-            boolean heldOnly,
-            List<String> ttls,
-            String longestTtl,
-            long renewBelow,
-            Map<String, String> parts) {}
-
-    /**
      * Creates the writer of one generation.
      *
      * @param heldOnly true to add no key, and to renew no TTL
@@ -158,20 +141,22 @@ final class DifferenceWriter implements AutoCloseable {
         batch.items().stream()
                 .filter(item -> !item.parts().isEmpty())
                 .forEach(item -> parts.put(item.key(), item.parts()));
-        Command command = WRITE.command()
-                .key(keys.index(batch.slot()))
-                .arg(Json.MAPPER.writeValueAsBytes(new Batch(
-                        definition.type().redisType(),
-                        generation,
-                        Long.toString(waveNumber),
-                        heldOnly,
-                        Stream.generate(() -> Long.toString(StoredValue.jittered(ttl)))
-                                .limit(Math.min(batch.items().size(), TTLS_PER_SCRIPT))
-                                .toList(),
-                        Long.toString(StoredValue.longest(ttl)),
-                        // A schedule may leave nearly the whole TTL until the next reload.
-                        ttl == null ? 0 : definition.reload().isAuto() ? ttl.toMillis() / 4 * 3 : ttl.toMillis(),
-                        parts)));
+        List<String> ttls = Stream.generate(() -> Long.toString(StoredValue.jittered(ttl)))
+                .limit(Math.min(batch.items().size(), TTLS_PER_SCRIPT))
+                .toList();
+        Map<String, Object> settings = new HashMap<>();
+        settings.put("kind", definition.type().redisType());
+        settings.put("generation", generation);
+        settings.put("number", Long.toString(waveNumber));
+        settings.put("heldOnly", heldOnly);
+        settings.put("ttls", ttls);
+        settings.put("longestTtl", Long.toString(StoredValue.longest(ttl)));
+        if (ttl != null) {
+            // A schedule may leave nearly the whole TTL until the next reload.
+            settings.put("renewBelow", definition.reload().isAuto() ? ttl.toMillis() / 4 * 3 : ttl.toMillis());
+        }
+        settings.put("parts", parts);
+        Command command = WRITE.command().key(keys.index(batch.slot())).arg(Json.MAPPER.writeValueAsBytes(settings));
         batch.items().forEach(item -> command.key(item.key()).arg(item.value().asArgument(definition.type())));
         return command;
     }

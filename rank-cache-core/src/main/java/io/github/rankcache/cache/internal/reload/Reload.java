@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -70,15 +71,15 @@ final class Reload implements RowEncoder.Sink {
     }
 
     void from(SourceReader source) {
-        run(() -> source.readAll(token, this), true);
+        run(source);
     }
 
     /** Removes every key, and forgets the absent ones. */
     void clear() {
-        run(() -> {}, false);
+        run(null);
     }
 
-    private void run(Runnable readRows, boolean keepAbsent) {
+    private void run(@Nullable SourceReader source) {
         long beganNanos = System.nanoTime();
         Instant began = clock.instant();
         CacheState state = target.state();
@@ -89,15 +90,17 @@ final class Reload implements RowEncoder.Sink {
         }
         try (ExternalSort<Item> sort = Item.sort();
                 DifferenceWriter writer = new DifferenceWriter(target, token, generation, false, this::countRepeated)) {
-            sweep.readIndex(entries -> entries.stream()
-                    .filter(entry -> !(keepAbsent && entry.absent()))
-                    .forEach(entry -> {
-                        indexed++;
-                        sort.add(new Item(keys.slot(entry.key()), entry.key(), entry.parts(), StoredValue.NONE));
-                    }));
-            // An empty cache has nothing to compare with, and is filled sooner if Redis writes while the query runs.
-            rowsTo = indexed == 0 && !definition.type().isCollection() ? writer::add : sort::add;
-            readRows.run();
+            if (source == null) {
+                readIndex(sweep, sort, entry -> true);
+            } else {
+                // Caches that wait for their turn must not each fill a sort meanwhile.
+                source.inTurn(token, () -> {
+                    readIndex(sweep, sort, entry -> !entry.absent());
+                    // An empty cache has nothing to compare with, and fills sooner if Redis writes while the query runs.
+                    rowsTo = indexed == 0 && !definition.type().isCollection() ? writer::add : sort::add;
+                    source.readAll(token, this);
+                });
+            }
             Merger merger = new Merger(writer);
             sort.forEach(merger::add);
             merger.endKey();
@@ -109,6 +112,13 @@ final class Reload implements RowEncoder.Sink {
                     new CacheState.Completed(generation, began, clock.instant(), loaded, definition.fingerprint()));
             took = Duration.ofNanos(System.nanoTime() - beganNanos);
         }
+    }
+
+    private void readIndex(Sweep sweep, ExternalSort<Item> sort, Predicate<Sweep.Indexed> wanted) {
+        sweep.readIndex(entries -> entries.stream().filter(wanted).forEach(entry -> {
+            indexed++;
+            sort.add(new Item(keys.slot(entry.key()), entry.key(), entry.parts(), StoredValue.NONE));
+        }));
     }
 
     LoadReport report() {

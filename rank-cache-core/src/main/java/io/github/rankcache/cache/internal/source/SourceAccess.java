@@ -59,6 +59,25 @@ public final class SourceAccess {
         return inBackground(token, () -> read(work));
     }
 
+    /** Runs work that leads up to a {@link #stream} in that stream's turn. Only the stream counts as using a connection. */
+    void inTurn(StopToken token, Runnable work) {
+        StopToken unmeasured = new StopToken() {
+            @Override
+            public void checkpoint() {
+                token.checkpoint();
+            }
+
+            @Override
+            public Runnable onAbandon(Runnable cleanUp) {
+                return token.onAbandon(cleanUp);
+            }
+        };
+        inBackground(unmeasured, () -> {
+            work.run();
+            return true;
+        });
+    }
+
     /** As {@link #readCurrent}, for a check: it leaves callers their connections, and can be cancelled. */
     <T> T check(StopToken token, Supplier<T> work) {
         return inBackground(

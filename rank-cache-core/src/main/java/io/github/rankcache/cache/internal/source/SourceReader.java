@@ -92,6 +92,11 @@ public final class SourceReader {
         return bytes == 0 ? FIRST_BATCH : (int) Math.max(1, Math.min(batchBytes / bytes, MAX_KEYS));
     }
 
+    /** Waits until {@link #readAll} can begin at once, and then runs work that calls it. */
+    public void inTurn(StopToken token, Runnable work) {
+        access.inTurn(token, work);
+    }
+
     /** Reads every row. An error that a retry cannot mend is thrown as an {@link InvalidSettingException}. */
     public void readAll(StopToken token, RowEncoder.Sink sink) {
         try {

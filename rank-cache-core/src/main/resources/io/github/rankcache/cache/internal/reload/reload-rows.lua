@@ -2,7 +2,12 @@
 -- changed since the reload began, or that an earlier batch wrote.
 -- This is where a preload spends its time, so the index is read and written once for the whole batch.
 -- KEYS: index, data keys
--- ARGV: DifferenceWriter.Batch as JSON, then each key's value (empty if there is no row)
+-- ARGV: a JSON object, then each key's value (empty if there is no row). Times are in ms, and a TTL of 0 is none.
+--   kind, generation, number: the type, the reload and this batch
+--   heldOnly: true to add no key and renew no TTL
+--   ttls, longestTtl: the times to live that the keys take in turn, and their upper limit
+--   renewBelow: an unchanged key gets a new TTL if less than this is left
+--   parts: by data key, the parts that its entry keeps, if any
 -- Result: {} if a newer reload has taken over, or else {a letter for each key}
 --#include ../keys/index.lua
 --#include ../keys/write.lua
@@ -28,16 +33,15 @@ local function holds(key, value)
   if kind == 'string' then
     return redis.pcall('GET', key) == value
   end
-  local parts = cjson.decode(value)
   local step = kind == 'hash' and 2 or 1
-  if redis.pcall(({hash = 'HLEN', list = 'LLEN', set = 'SCARD'})[kind], key) ~= #parts / step then
+  if redis.pcall(({hash = 'HLEN', list = 'LLEN', set = 'SCARD'})[kind], key) ~= #value / step then
     return false
   end
   local stored = kind == 'list' and call('LRANGE', key, 0, -1)
-  for i = 1, #parts, step do
-    if (kind == 'list' and stored[i] ~= parts[i])
-        or (kind == 'hash' and call('HGET', key, parts[i]) ~= parts[i + 1])
-        or (kind == 'set' and call('SISMEMBER', key, parts[i]) == 0) then
+  for i = 1, #value, step do
+    if (kind == 'list' and stored[i] ~= value[i])
+        or (kind == 'hash' and call('HGET', key, value[i]) ~= value[i + 1])
+        or (kind == 'set' and call('SISMEMBER', key, value[i]) == 0) then
       return false
     end
   end
@@ -101,9 +105,9 @@ for i = 1, #keys do
   elseif values[i] == '' then
     outcomes[i] = delete(keys[i], found)
   elseif batch.heldOnly then
-    outcomes[i] = update_if_held(keys[i], found, values[i])
+    outcomes[i] = update_if_held(keys[i], found, decode_value(kind, values[i]))
   else
-    outcomes[i] = store(keys[i], found, values[i], ttls[i % #ttls + 1])
+    outcomes[i] = store(keys[i], found, decode_value(kind, values[i]), ttls[i % #ttls + 1])
   end
 end
 if #forgotten > 0 then

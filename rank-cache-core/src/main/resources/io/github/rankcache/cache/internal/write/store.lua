@@ -18,7 +18,7 @@ for i, key in ipairs(keys) do
       redis.call('UNLINK', key)
       redis.call('HSET', index, key, entry(generation, 'a', now + absent_for, parts))
     else
-      write_value(key, kind, value, ttl)
+      write_value(key, kind, decode_value(kind, value), ttl)
       redis.call('HSET', index, key, entry(generation, 's', expiry_of(ttl, now), parts))
     end
   elseif message ~= '' and state == 'f' then
