@@ -102,6 +102,18 @@ class CollectionsTests extends CacheTestBase {
     }
 
     @Test
+    void draftsThatAnEarlierReleaseLeftAreDeleted() {
+        Running node = start(handler(() -> Stream.of(new Comment(1, 1))).type(CacheType.LIST));
+        String index = redis.keys(namespace + ":cache-index:").iterator().next();
+        template().opsForHash().put(index.replace("-index:", "-drafts:"), key(1), "1710301826672 9");
+        template().opsForList().rightPush(index.replace("-index:", "-draft:") + ":" + key(1), "half");
+
+        node.reload();
+
+        assertThat(redis.keys(namespace + ":cache-draft")).isEmpty();
+    }
+
+    @Test
     void anyTextReachesAListUnchangedByReloadAndByRefresh() {
         String title = "\0\t\n\"\\n/ 你好 😀 12345678901234567890";
         posts(TestDatabase.H2, 1);

@@ -63,7 +63,8 @@ class FollowingTests extends CacheTestBase {
             default -> node.posts();
         };
         return cache.get(id)
-                .map(value -> value instanceof Collection<?> rows ? rows.iterator().next() : value)
+                .map(value ->
+                        value instanceof Collection<?> rows ? rows.iterator().next() : value)
                 .map(row -> ((Post) row).title())
                 .orElse(null);
     }
@@ -141,7 +142,8 @@ class FollowingTests extends CacheTestBase {
     @CsvSource({"WAIT,:,false", "WAIT,'',false", "NONE,1,false", "NONE,:,true"})
     void onlyChangedKeysLoseTheirLocalCopies(Preload preload, String separator, boolean keyHandler) {
         posts(TestDatabase.H2, 3);
-        CacheKeyHandler reversed = (prefix, key) -> prefix + key.parts().get(1) + "/" + key.parts().get(0);
+        CacheKeyHandler reversed =
+                (prefix, key) -> prefix + key.parts().get(1) + "/" + key.parts().get(0);
         TestCache cache = query("select 'a' as site, id, title from post")
                 .reload("auto")
                 .preload(preload)
@@ -151,10 +153,11 @@ class FollowingTests extends CacheTestBase {
                 .localTtl(Duration.ofHours(1));
         Running other = start(cache);
         Running node = start(cache.local(true));
-        List<CacheKey> keys =
-                Stream.of(1, 2, 3).map(id -> CacheKey.of("a", id)).toList();
+        List<CacheKey> keys = Stream.of(1, 2, 3).map(id -> CacheKey.of("a", id)).toList();
         assertThat(other.posts().getAll(keys)).hasSize(3);
-        eventually().until(() -> node.posts().getAll(keys).size() == 3 && node.part().local().size() == 3);
+        eventually()
+                .until(() -> node.posts().getAll(keys).size() == 3
+                        && node.part().local().size() == 3);
 
         retitle(1, "v2");
         sql("delete from post where id = 2");
@@ -269,7 +272,8 @@ class FollowingTests extends CacheTestBase {
     void repeatedKeyKeepsItsFirstRowAndIsReportedOnce() {
         posts(TestDatabase.H2, 2);
         try (LogCapture log = LogCapture.start()) {
-            Running node = start(query("select 1 as id, title from post order by post.id").reload("auto"));
+            Running node = start(
+                    query("select 1 as id, title from post order by post.id").reload("auto"));
             retitle(2, "second");
             awaitCheck(node);
 

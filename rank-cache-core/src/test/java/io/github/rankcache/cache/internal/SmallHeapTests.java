@@ -75,6 +75,8 @@ class SmallHeapTests extends CacheTestBase {
             eventually()
                     .until(() -> running.reloads() == 1
                             && running.part().activities().get("poll").runs() == 1);
+            // Unlike the first load, this one sorts the rows.
+            running.reload();
             long characters = IntStream.rangeClosed(1, ROWS)
                     .mapToLong(id -> running.title(id).length())
                     .sum();

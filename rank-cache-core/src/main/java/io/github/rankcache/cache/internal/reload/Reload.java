@@ -96,7 +96,7 @@ final class Reload implements RowEncoder.Sink {
                 // Caches that wait for their turn must not each fill a sort meanwhile.
                 source.inTurn(token, () -> {
                     readIndex(sweep, sort, entry -> !entry.absent());
-                    // An empty cache has nothing to compare with, and fills sooner if Redis writes while the query runs.
+                    // An empty cache needs no comparison, and fills sooner if Redis writes while the query runs.
                     rowsTo = indexed == 0 && !definition.type().isCollection() ? writer::add : sort::add;
                     source.readAll(token, this);
                 });

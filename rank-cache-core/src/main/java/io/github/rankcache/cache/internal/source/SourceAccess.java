@@ -59,7 +59,7 @@ public final class SourceAccess {
         return inBackground(token, () -> read(work));
     }
 
-    /** Runs work that leads up to a {@link #stream} in that stream's turn. Only the stream counts as using a connection. */
+    /** Runs what leads up to a {@link #stream} in that stream's turn. Only the stream counts against the budget. */
     void inTurn(StopToken token, Runnable work) {
         StopToken unmeasured = new StopToken() {
             @Override
