@@ -124,11 +124,7 @@ public final class HiddenCheck {
                     .add(
                             store.keys().hidden(),
                             (id, mark) -> tally.add(
-                                    "",
-                                    id,
-                                    0,
-                                    Tally.Side.STORED,
-                                    new StoredValue(0, MARKS.indexOf(Mark.parse(mark)))))
+                                    "", id, 0, Tally.Side.STORED, new StoredValue(0, MARKS.indexOf(Mark.parse(mark)))))
                     .finish();
             query.read(stop, id -> tally.add("", id, 0, Tally.Side.SOURCE, GIVEN));
             tally.forEach(stop, entry -> {

@@ -59,6 +59,8 @@ public final class RowCheck {
     /** Further ids from reads wait for the next read or pass. */
     private static final int MAX_WAITING = 10_000;
 
+    private static final StoredValue NO_ROW = new StoredValue(1, 0);
+    private static final StoredValue OTHER_MARK = new StoredValue(0, 0);
     private static final RowLookup EVERY_ID = (ids, stop) -> ids.stream().collect(toMap(id -> id, id -> true));
 
     private final @Nullable DetailsSource details;
@@ -170,11 +172,7 @@ public final class RowCheck {
             scanner.add(
                     store.keys().hidden(),
                     (id, mark) -> tally.add(
-                            "",
-                            id,
-                            0,
-                            Tally.Side.STORED,
-                            new StoredValue(0, Mark.parse(mark).ordinal())));
+                            "", id, 0, Tally.Side.STORED, Mark.parse(mark) == Mark.NO_ROW ? NO_ROW : OTHER_MARK));
             if (live != null) {
                 scanWindows(live, scanner, stop, (id, value) -> tally.add("", id, 0, Tally.Side.RANKED, value));
             }
@@ -183,7 +181,7 @@ public final class RowCheck {
                 StoredValue mark = entry.get(Tally.Side.STORED);
                 if (mark == null) {
                     shown.add(entry.id);
-                } else if (mark.millis() == Mark.NO_ROW.ordinal()) {
+                } else if (mark.equals(NO_ROW)) {
                     (live != null && entry.get(Tally.Side.RANKED) == null ? gone : hidden).add(entry.id);
                 }
             });
