@@ -76,7 +76,7 @@ class KeptAnswersTests extends BoardTestBase {
         BoardBuilder definition = windows("all").details(likely -> ids -> {
             CompletableFuture<DetailsSource.Rows> rows = new CompletableFuture<>();
             if (!failing.get()) {
-                rows.complete(new DetailsSource.Rows(Map.of(), false));
+                rows.complete(new DetailsSource.Rows(Map.of("1", Map.of()), false));
             }
             return Deadline.after(Duration.ZERO).await(rows);
         });
