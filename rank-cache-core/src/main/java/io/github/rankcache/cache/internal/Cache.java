@@ -109,7 +109,10 @@ final class Cache implements Monitored {
                 new ReloadTarget(definition, redis, keys, state, local),
                 source,
                 database == null ? node::hostLimit : database::limit,
-                node);
+                node.pacer(),
+                jobs,
+                clock,
+                settings.zone());
         this.invalidator =
                 new Invalidator(name(), redis, node.buffer(), source, leases, loader, local, reloader::requestReload);
 

@@ -6,11 +6,11 @@ import io.github.rankcache.cache.internal.definition.Preload;
 import io.github.rankcache.cache.internal.keys.CacheKeys;
 import io.github.rankcache.cache.internal.keys.CacheState;
 import io.github.rankcache.cache.internal.source.SourceReader;
-import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.follow.Pacer;
 import io.github.rankcache.internal.job.ExclusiveJob;
 import io.github.rankcache.internal.job.JobRun;
+import io.github.rankcache.internal.job.Jobs;
 import io.github.rankcache.internal.job.StateWatcher;
 import io.github.rankcache.internal.monitor.Activity;
 import io.github.rankcache.internal.redis.Redis;
@@ -19,6 +19,7 @@ import io.github.rankcache.internal.sql.ConnectionLimit;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -66,18 +67,25 @@ public final class Reloader {
     }
 
     /** {@code pool} has the connections that the source uses. */
-    public Reloader(ReloadTarget target, SourceReader source, Supplier<ConnectionLimit> pool, Node node) {
+    public Reloader(
+            ReloadTarget target,
+            SourceReader source,
+            Supplier<ConnectionLimit> pool,
+            Pacer pacer,
+            Jobs jobs,
+            Clock clock,
+            ZoneId zone) {
         this.target = target;
         this.definition = target.definition();
         this.keys = target.keys();
         this.state = target.state();
         this.source = source;
-        this.clock = node.clock();
-        this.pacer = node.pacer();
+        this.clock = clock;
+        this.pacer = pacer;
         this.pace = pacer.pace(keys.reloadLease(), pool, definition.handler() != null, null);
-        this.schedule = new ReloadSchedule(definition, node.settings().zone());
+        this.schedule = new ReloadSchedule(definition, zone);
         this.reloads = new Activity(clock);
-        this.job = node.jobs().exclusive("Loading cache " + definition.name(), keys.reloadLease(), reloads, this::step);
+        this.job = jobs.exclusive("Loading cache " + definition.name(), keys.reloadLease(), reloads, this::step);
     }
 
     /** The result is complete when start-up no longer needs to wait for this cache. */
