@@ -1,6 +1,5 @@
 package io.github.rankcache.autoconfigure;
 
-import org.springframework.util.ClassUtils;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -31,6 +30,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.annotation.Order;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Defines the boards, and joins them to the caches and counters that they name. */
@@ -84,7 +84,8 @@ class BoardsConfiguration {
                     Schedule.durationOrNone(property + "local-ttl", board.localTtl()),
                     details == null ? defined.binder() : defined.binder(details)));
         });
-        if (node.settings().sqlZone() == null && ClassUtils.isPresent("jakarta.persistence.EntityManagerFactory", null)) {
+        if (node.settings().sqlZone() == null
+                && ClassUtils.isPresent("jakarta.persistence.EntityManagerFactory", null)) {
             definitions.forEach(board -> checkSqlZone(board, node, hostBeans));
         }
         return new Boards(node, definitions);

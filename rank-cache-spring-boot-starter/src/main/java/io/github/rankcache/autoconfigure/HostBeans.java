@@ -1,6 +1,5 @@
 package io.github.rankcache.autoconfigure;
 
-import java.util.function.Consumer;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.support.Text;
 import io.github.rankcache.internal.transaction.HostCalls;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;

@@ -45,13 +45,15 @@ class RequestCountingConfiguration {
     @Lazy
     CountingRules rankCacheCountingRules(RankCacheProperties properties, Counters counters) {
         // Counters with the same settings share one rule, and so its cache.
-        record AgentSettings(@Nullable String ignored, boolean browsersOnly) {}
+        record AgentSettings(@Nullable String ignored, UserAgentRule.BrowsersOnly browsersOnly) {}
         Map<AgentSettings, UserAgentRule> agentRules = new HashMap<>();
         Map<String, CountingRules.Counter> byName = new LinkedHashMap<>();
         properties.views().forEach((name, counter) -> {
             String prefix = ViewsConfiguration.prefix(name);
             UserAgentRule agents = agentRules.computeIfAbsent(
-                    new AgentSettings(counter.ignoreUserAgents(), Boolean.TRUE.equals(counter.browsersOnly())),
+                    new AgentSettings(
+                            counter.ignoreUserAgents(),
+                            UserAgentRule.BrowsersOnly.parse(prefix + "browsers-only", counter.browsersOnly())),
                     settings -> new UserAgentRule(
                             prefix + "ignore-user-agents", settings.ignored(), settings.browsersOnly()));
             CountedPath path =

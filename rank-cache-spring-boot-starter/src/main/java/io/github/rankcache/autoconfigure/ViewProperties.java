@@ -22,7 +22,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param path Pattern with an {id} variable. Successful requests that match it are counted.
  * @param method HTTP method of the requests to count.
  * @param ignoreUserAgents Regular expression for the User-Agent headers that are not counted.
- * @param browsersOnly Whether to also leave out requests with no User-Agent, or that of a tool or an HTTP library.
+ * @param browsersOnly Whether to also leave out requests with no User-Agent, or that of a tool or an HTTP library. With
+ *     auto, only those of tools and libraries are, and only from HTML pages.
  * @param dataSource Name of the DataSource bean that has the table.
  */
 @ConfigurationPropertiesSource
@@ -40,5 +41,5 @@ record ViewProperties(
         @Nullable String path,
         @Nullable String method,
         @Nullable String ignoreUserAgents,
-        @Nullable Boolean browsersOnly,
+        @Nullable String browsersOnly,
         @Nullable String dataSource) {}

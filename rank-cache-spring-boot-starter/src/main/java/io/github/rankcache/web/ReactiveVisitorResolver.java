@@ -5,7 +5,7 @@ import reactor.core.publisher.Mono;
 
 /**
  * Says who made a WebFlux request that is counted as a view. Define it as a bean to replace the default, which is the
- * principal's name, or else the remote address and the {@code User-Agent}.
+ * principal's name, or else the client's address and the {@code User-Agent}.
  */
 @FunctionalInterface
 public interface ReactiveVisitorResolver {

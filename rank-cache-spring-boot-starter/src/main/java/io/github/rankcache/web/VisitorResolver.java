@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Says who made a request that {@code rankcache.views.<name>.path} or {@code RequestViews} counts. Define it as a bean
- * to replace the default, which is the principal's name, or else the remote address and the {@code User-Agent}.
+ * to replace the default, which is the principal's name, or else the client's address and the {@code User-Agent}.
  */
 @FunctionalInterface
 public interface VisitorResolver {

@@ -70,6 +70,13 @@ abstract class RequestCountingContract {
             return CompletableFuture.completedFuture(page(done));
         }
 
+        @RequestMapping(path = "/articles/{id}", produces = "text/html")
+        ResponseEntity<String> article(@RequestParam(defaultValue = "200") int status) {
+            return status == 200
+                    ? ResponseEntity.ok("<p>Bread")
+                    : ResponseEntity.status(status).build();
+        }
+
         @RequestMapping("/files/{id}")
         Resource file() {
             return new ByteArrayResource(new byte[500]);
@@ -101,6 +108,9 @@ abstract class RequestCountingContract {
                         "rankcache.views.play.path=/posts/{id}/play",
                         "rankcache.views.play.method=post",
                         "rankcache.views.play.ignore-user-agents=^probe",
+                        "rankcache.views.article.path=/articles/{id}",
+                        "rankcache.views.any-article.path=/articles/{id}",
+                        "rankcache.views.any-article.browsers-only=false",
                         "rankcache.views.tag.path=/tags/{id}",
                         "rankcache.views.file.path=/files/{id}",
                         "rankcache.views.wiki.path=/wiki/{*id}",
@@ -203,6 +213,27 @@ abstract class RequestCountingContract {
         assertThat(count("post", post)).isEqualTo(expected);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {200, 304})
+    void byDefaultAPageCountsForBrowsersAndForRequestsWithNoAgent(int status) throws Exception {
+        for (String userAgent : List.of("Tiny Tiny RSS/24.02", "curl/8.5.0", "", CHROME)) {
+            send("GET", "/articles/" + post + "?status=" + status, userAgent);
+        }
+
+        assertThat(count("article", post)).isEqualTo(2);
+        assertThat(count("any-article", post)).isEqualTo(4);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"X-Real-IP, %s", "Forwarded, 'proto=https;For=\"%s:4711\", for=10.0.0.9'"})
+    void readersBehindAProxyWhoseHeaderTheServerIgnoresCountApart(String header, String value) throws Exception {
+        for (String address : List.of("192.0.2.1", "192.0.2.2", "192.0.2.1")) {
+            send("GET", "/posts/" + post, CHROME, header, String.format(value, address));
+        }
+
+        assertThat(count("post", post)).isEqualTo(2);
+    }
+
     @Test
     void browsersOnlyAlsoLeavesOutToolsAndLibraries() throws Exception {
         for (String userAgent : List.of("curl/8.5.0", "okhttp/4.12.0", "", CHROME + " Googlebot/2.1", CHROME)) {
@@ -247,9 +278,17 @@ abstract class RequestCountingContract {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"Sec-Purpose", "Purpose", "X-Moz"})
-    void prefetchDoesNotCount(String header) throws Exception {
-        send("GET", "/posts/" + post, CHROME, header, "prefetch");
+    @CsvSource({
+        "Sec-Purpose, prefetch",
+        "Purpose, prefetch",
+        "X-Moz, prefetch",
+        "X-Sec-Purpose, prefetch",
+        "HX-Preloaded, true",
+        "Next-Router-Prefetch, 1",
+        "X-Middleware-Prefetch, 1"
+    })
+    void prefetchDoesNotCount(String header, String value) throws Exception {
+        send("GET", "/posts/" + post, CHROME, header, value);
         assertThat(count("post", post)).isZero();
 
         send("GET", "/posts/" + post, CHROME);

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.commons.logging.Log;
@@ -20,7 +21,14 @@ public final class CountingRules {
 
     private static final Log log = LogFactory.getLog(CountingRules.class);
 
-    private static final List<String> PURPOSE_HEADERS = List.of("Sec-Purpose", "Purpose", "X-Purpose", "X-Moz");
+    /** Those of browsers, then Turbo's. Inertia uses {@code Purpose}. */
+    private static final List<String> PURPOSE_HEADERS =
+            List.of("Sec-Purpose", "Purpose", "X-Purpose", "X-Moz", "X-Sec-Purpose");
+
+    /** htmx and Next.js send these with a prefetch only. */
+    private static final List<String> PREFETCH_HEADERS =
+            List.of("HX-Preloaded", "Next-Router-Prefetch", "X-Middleware-Prefetch");
+
     private static final Pattern LATER_RANGE = Pattern.compile("(?i) *bytes *= *(?:-|0*[1-9])");
 
     /**
@@ -35,8 +43,12 @@ public final class CountingRules {
             BiConsumer<Object, @Nullable String> recorder,
             BiConsumer<Object, @Nullable String> nonBlockingRecorder) {}
 
-    /** A view that lacks only its visitor. */
-    public record View(Counter counter, String id) {
+    /** A view that lacks only its visitor and, if it is not from a browser, a look at the answer. */
+    public record View(Counter counter, String id, boolean unlessHtml) {
+
+        public boolean counts(BooleanSupplier answerIsHtml) {
+            return !unlessHtml || !answerIsHtml.getAsBoolean();
+        }
 
         public void record(@Nullable String visitor) {
             counter.recorder().accept(id, visitor);
@@ -75,8 +87,8 @@ public final class CountingRules {
             try {
                 parsed = parsed == null ? path.get() : parsed;
                 String id = counter.path() == null ? null : counter.path().idOf(method, parsed);
-                if (id != null && counts(counter, headers)) {
-                    views.add(new View(counter, Ids.text(id)));
+                if (id != null) {
+                    views.addAll(viewsOf(counter, Ids.text(id), headers));
                 }
             } catch (IllegalArgumentException notAnId) {
                 log.debug("A request's path holds no valid id", notAnId);
@@ -91,18 +103,18 @@ public final class CountingRules {
      * @throws IllegalArgumentException for an unknown counter or an invalid id, whoever made the request
      */
     public List<View> byName(String counter, Object id, Headers headers) {
-        View view = new View(counters.get(counter), Ids.text(id));
-        return counts(view.counter(), headers) ? List.of(view) : List.of();
+        return viewsOf(counters.get(counter), Ids.text(id), headers);
     }
 
     public static boolean isSuccess(int status) {
         return status / 100 == 2 || status == 304;
     }
 
-    private static boolean counts(Counter counter, Headers headers) {
-        return counter.userAgents().allows(headers.first(HttpHeaders.USER_AGENT))
-                && !isPrefetch(headers)
-                && !continuesDownload(headers);
+    private static List<View> viewsOf(Counter counter, String id, Headers headers) {
+        UserAgentRule.Counts counts = counter.userAgents().verdict(headers.first(HttpHeaders.USER_AGENT));
+        return counts == UserAgentRule.Counts.NEVER || isPrefetch(headers) || continuesDownload(headers)
+                ? List.of()
+                : List.of(new View(counter, id, counts == UserAgentRule.Counts.UNLESS_HTML));
     }
 
     private static boolean isPrefetch(Headers headers) {
@@ -113,7 +125,7 @@ public final class CountingRules {
                 return true;
             }
         }
-        return false;
+        return PREFETCH_HEADERS.stream().anyMatch(header -> headers.first(header) != null);
     }
 
     private static boolean continuesDownload(Headers headers) {

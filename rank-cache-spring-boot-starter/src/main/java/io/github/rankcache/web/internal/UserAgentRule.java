@@ -5,6 +5,8 @@ import io.github.rankcache.internal.support.Text;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.convert.ConversionException;
+import org.springframework.core.convert.support.DefaultConversionService;
 import org.springframework.util.ConcurrentLruCache;
 
 /** Decides by its {@code User-Agent} whether a request counts. */
@@ -42,10 +44,41 @@ public final class UserAgentRule {
     private static final int MAX_LENGTH = 512;
 
     private final @Nullable Pattern ignored;
-    private final boolean browsersOnly;
+    private final BrowsersOnly browsersOnly;
 
     /** Most requests come from a few agents, and the patterns cost more than all the rest of counting. */
-    private final ConcurrentLruCache<String, Boolean> verdicts = new ConcurrentLruCache<>(2048, this::judge);
+    private final ConcurrentLruCache<String, Counts> verdicts = new ConcurrentLruCache<>(2048, this::judge);
+
+    /** The values of {@code browsers-only}. */
+    public enum BrowsersOnly {
+        /** For HTML alone, since apps and HTTP libraries call an API on behalf of people. */
+        AUTO,
+        TRUE,
+        FALSE;
+
+        /** Takes {@code auto}, or a boolean as Spring reads one. */
+        public static BrowsersOnly parse(String property, @Nullable String text) {
+            if (text == null || text.equalsIgnoreCase("auto")) {
+                return AUTO;
+            }
+            try {
+                return Boolean.TRUE.equals(
+                                DefaultConversionService.getSharedInstance().convert(text, Boolean.class))
+                        ? TRUE
+                        : FALSE;
+            } catch (ConversionException e) {
+                throw new InvalidSettingException(
+                        property, Text.quote(text) + " is not one of its values.", "Use auto, true or false.");
+            }
+        }
+    }
+
+    /** When a request counts. */
+    enum Counts {
+        ALWAYS,
+        UNLESS_HTML,
+        NEVER
+    }
 
     /**
      * Reads the settings of a counter.
@@ -53,7 +86,7 @@ public final class UserAgentRule {
      * @param property the full name of {@code ignore-user-agents}, for an error
      * @param ignoreUserAgents a regular expression, {@code none}, or null for the robots that we know
      */
-    public UserAgentRule(String property, @Nullable String ignoreUserAgents, boolean browsersOnly) {
+    public UserAgentRule(String property, @Nullable String ignoreUserAgents, BrowsersOnly browsersOnly) {
         this.ignored = ignoreUserAgents == null ? ROBOTS : parse(property, ignoreUserAgents);
         this.browsersOnly = browsersOnly;
     }
@@ -73,18 +106,22 @@ public final class UserAgentRule {
         return Pattern.compile(String.join("|", expressions), Pattern.CASE_INSENSITIVE);
     }
 
-    boolean allows(@Nullable String userAgent) {
-        return userAgent == null
-                ? !browsersOnly
-                : verdicts.get(userAgent.substring(0, Math.min(userAgent.length(), MAX_LENGTH)));
+    Counts verdict(@Nullable String userAgent) {
+        if (userAgent == null || userAgent.isBlank()) {
+            return browsersOnly == BrowsersOnly.TRUE ? Counts.NEVER : Counts.ALWAYS;
+        }
+        return verdicts.get(userAgent.substring(0, Math.min(userAgent.length(), MAX_LENGTH)));
     }
 
-    private boolean judge(String userAgent) {
+    private Counts judge(String userAgent) {
         if (ignored != null && ignored.matcher(userAgent).find()) {
-            return false;
+            return Counts.NEVER;
         }
-        return !browsersOnly
+        if (browsersOnly == BrowsersOnly.FALSE
                 || (BROWSER.matcher(userAgent).find()
-                        && !TOOL.matcher(userAgent).find());
+                        && !TOOL.matcher(userAgent).find())) {
+            return Counts.ALWAYS;
+        }
+        return browsersOnly == BrowsersOnly.AUTO ? Counts.UNLESS_HTML : Counts.NEVER;
     }
 }

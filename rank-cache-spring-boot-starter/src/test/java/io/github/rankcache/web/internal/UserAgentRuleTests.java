@@ -2,6 +2,9 @@ package io.github.rankcache.web.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rankcache.web.internal.UserAgentRule.BrowsersOnly;
+import io.github.rankcache.web.internal.UserAgentRule.Counts;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -10,8 +13,8 @@ class UserAgentRuleTests {
 
     private static final String ENGINE = "AppleWebKit/537.36 (KHTML, like Gecko) Chrome/126.0.0.0 Safari/537.36";
 
-    private final UserAgentRule byDefault = new UserAgentRule("property", null, false);
-    private final UserAgentRule browsersOnly = new UserAgentRule("property", null, true);
+    private final UserAgentRule byDefault = new UserAgentRule("property", null, BrowsersOnly.AUTO);
+    private final UserAgentRule browsersOnly = new UserAgentRule("property", null, BrowsersOnly.TRUE);
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -35,7 +38,6 @@ class UserAgentRuleTests {
             tool    | Mozilla/5.0 (Windows NT; Windows NT 10.0; en-US) WindowsPowerShell/5.1
             tool    | Mozilla/5.0 (compatible; FeedReader/2.0) ENGINE
             tool    | Mozilla/5.0 (X11; Linux x86_64) ENGINE (research; abuse@example.org)
-            tool    | ''
             robot   | Uptime-Kuma/1.23.13
             robot   | Blackbox Exporter/0.25.0
             robot   | ELB-HealthChecker/2.0
@@ -44,24 +46,27 @@ class UserAgentRuleTests {
             robot   | Mozilla/5.0 (X11; Linux x86_64) ENGINE (+https://example.org/about)
             robot   | Mediapartners-Google
             """)
-    void robotsNeverCountAndToolsCountUnlessOnlyBrowsersDo(String kind, String header) {
+    void robotsNeverCountAndToolsOnlyForAnApi(String kind, String header) {
         String userAgent = header.replace("ENGINE", ENGINE);
 
-        assertThat(byDefault.allows(userAgent)).isEqualTo(!kind.equals("robot"));
-        assertThat(browsersOnly.allows(userAgent)).isEqualTo(kind.equals("browser"));
+        assertThat(byDefault.verdict(userAgent))
+                .isEqualTo(Map.of("browser", Counts.ALWAYS, "tool", Counts.UNLESS_HTML, "robot", Counts.NEVER)
+                        .get(kind));
+        assertThat(browsersOnly.verdict(userAgent)).isEqualTo(kind.equals("browser") ? Counts.ALWAYS : Counts.NEVER);
     }
 
     @Test
     void aRequestWithoutTheHeaderIsNoBrowser() {
-        assertThat(byDefault.allows(null)).isTrue();
-        assertThat(browsersOnly.allows(null)).isFalse();
+        assertThat(byDefault.verdict(null)).isEqualTo(Counts.ALWAYS);
+        assertThat(browsersOnly.verdict(null)).isEqualTo(Counts.NEVER);
     }
 
     @Test
     void noneSwitchesOffTheRobotsButNotBrowsersOnly() {
-        UserAgentRule rule = new UserAgentRule("property", "None", true);
+        UserAgentRule rule = new UserAgentRule("property", "None", BrowsersOnly.TRUE);
 
-        assertThat(rule.allows("Mozilla/5.0 " + ENGINE + " HeadlessChrome/126")).isTrue();
-        assertThat(rule.allows("curl/8.5.0")).isFalse();
+        assertThat(rule.verdict("Mozilla/5.0 " + ENGINE + " HeadlessChrome/126"))
+                .isEqualTo(Counts.ALWAYS);
+        assertThat(rule.verdict("curl/8.5.0")).isEqualTo(Counts.NEVER);
     }
 }

@@ -2,6 +2,7 @@ package io.github.rankcache.web.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -22,6 +23,19 @@ class VisitorsTests {
             :::,                         :::
             """)
     void aGuestIsItsAddressWithoutThePortOrItsIpv6Network(String address, String expected) {
-        assertThat(Visitors.guest(address, "Firefox")).isEqualTo("guest " + expected + " Firefox");
+        assertThat(Visitors.guest(address, Map.of("User-Agent", "Firefox")::get))
+                .isEqualTo("guest " + expected + " Firefox");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            10.0.0.7     | 192.0.2.1, 10.0.0.3 | 192.0.2.1
+            ::1          | 192.0.2.1           | 192.0.2.1
+            192.0.2.1    | 192.0.2.1           | 192.0.2.1
+            198.51.100.9 | 192.0.2.1           | 198.51.100.9 192.0.2.1
+            """)
+    void theClientThatAProxyNamesReplacesOnlyAPrivateAddress(String peer, String forwardedFor, String expected) {
+        assertThat(Visitors.guest(peer, Map.of("User-Agent", "Firefox", "X-Forwarded-For", forwardedFor)::get))
+                .isEqualTo("guest " + expected + " Firefox");
     }
 }

@@ -3,11 +3,13 @@ package io.github.rankcache.web.internal.reactive;
 import io.github.rankcache.internal.monitor.FailureLog;
 import io.github.rankcache.web.ReactiveRequestViews;
 import io.github.rankcache.web.ReactiveVisitorResolver;
+import io.github.rankcache.web.internal.Answers;
 import io.github.rankcache.web.internal.CountingRules;
 import io.github.rankcache.web.internal.CountingRules.View;
 import io.github.rankcache.web.internal.Visitors;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.reactive.ServerHttpRequest;
@@ -16,6 +18,8 @@ import reactor.core.publisher.Mono;
 
 /** Finds the visitor of a WebFlux request, and records its views without blocking. */
 public final class ExchangeViews implements ReactiveRequestViews {
+
+    private static final String HANDLER = "org.springframework.web.reactive.HandlerMapping.bestMatchingHandler";
 
     private final CountingRules rules;
     private final ReactiveVisitorResolver visitors;
@@ -43,7 +47,7 @@ public final class ExchangeViews implements ReactiveRequestViews {
                     ? remote.getHostString()
                     : remote.getAddress().getHostAddress();
         }
-        return Visitors.guest(address, request.getHeaders().getFirst(HttpHeaders.USER_AGENT));
+        return Visitors.guest(address, request.getHeaders()::getFirst);
     }
 
     @Override
@@ -60,14 +64,16 @@ public final class ExchangeViews implements ReactiveRequestViews {
     Mono<Runnable> prepare(List<View> views, ServerWebExchange exchange) {
         return Mono.defer(() -> visitors.resolve(exchange))
                 .singleOptional()
-                .<Runnable>map(visitor -> () -> recordAll(views, visitor.orElse(null)))
+                .<Runnable>map(visitor -> () -> recordAll(views, exchange, visitor.orElse(null)))
                 .doOnError(failures::failed)
                 .onErrorComplete();
     }
 
-    private void recordAll(List<View> views, @Nullable String visitor) {
+    private void recordAll(List<View> views, ServerWebExchange exchange, @Nullable String visitor) {
+        BooleanSupplier isHtml = () -> Answers.isHtml(
+                exchange.getResponse().getHeaders().getFirst(HttpHeaders.CONTENT_TYPE), exchange.getAttribute(HANDLER));
         try {
-            views.forEach(view -> view.recordWithoutBlocking(visitor));
+            views.stream().filter(view -> view.counts(isHtml)).forEach(view -> view.recordWithoutBlocking(visitor));
             failures.succeeded();
         } catch (RuntimeException e) {
             failures.failed(e);

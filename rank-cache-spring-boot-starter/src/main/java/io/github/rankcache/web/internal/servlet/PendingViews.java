@@ -36,7 +36,7 @@ final class PendingViews implements AsyncListener {
         if (request.getAttribute(ATTRIBUTE) instanceof PendingViews pending
                 && pending.record == null
                 && (request.isAsyncStarted() || CountingRules.isSuccess(pending.response.getStatus()))) {
-            pending.record = pending.recorder.prepare(pending.views, request);
+            pending.record = pending.recorder.prepare(pending.views, request, pending.response::getContentType);
         }
     }
 

@@ -3,17 +3,21 @@ package io.github.rankcache.web.internal.servlet;
 import io.github.rankcache.internal.monitor.FailureLog;
 import io.github.rankcache.web.RequestViews;
 import io.github.rankcache.web.VisitorResolver;
+import io.github.rankcache.web.internal.Answers;
 import io.github.rankcache.web.internal.CountingRules;
 import io.github.rankcache.web.internal.CountingRules.View;
 import io.github.rankcache.web.internal.Visitors;
 import jakarta.servlet.http.HttpServletRequest;
 import java.security.Principal;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpHeaders;
 
 /** Finds the visitor of a servlet request, and records its views. */
 public final class ServletRequestViews implements RequestViews {
+
+    /** By name, since Spring MVC is optional. */
+    private static final String HANDLER = "org.springframework.web.servlet.HandlerMapping.bestMatchingHandler";
 
     private final CountingRules rules;
     private final VisitorResolver visitors;
@@ -29,19 +33,20 @@ public final class ServletRequestViews implements RequestViews {
         Principal principal = request.getUserPrincipal();
         return principal != null && Visitors.isUser(principal)
                 ? Visitors.user(principal)
-                : Visitors.guest(request.getRemoteAddr(), request.getHeader(HttpHeaders.USER_AGENT));
+                : Visitors.guest(request.getRemoteAddr(), request::getHeader);
     }
 
     @Override
     public void record(String counter, Object id, HttpServletRequest request) {
         List<View> views = rules.byName(counter, id, request::getHeader);
         if (!views.isEmpty()) {
-            prepare(views, request).run();
+            prepare(views, request, () -> null).run();
         }
     }
 
     /** Finds the visitor now, and returns the action that records the views. Neither step throws. */
-    Runnable prepare(List<View> views, HttpServletRequest request) {
+    Runnable prepare(List<View> views, HttpServletRequest request, Supplier<@Nullable String> contentType) {
+        Object handler = request.getAttribute(HANDLER);
         String visitor;
         try {
             visitor = visitors.resolve(request);
@@ -51,7 +56,9 @@ public final class ServletRequestViews implements RequestViews {
         }
         return () -> {
             try {
-                views.forEach(view -> view.record(visitor));
+                views.stream()
+                        .filter(view -> view.counts(() -> Answers.isHtml(contentType.get(), handler)))
+                        .forEach(view -> view.record(visitor));
                 failures.succeeded();
             } catch (RuntimeException e) {
                 failures.failed(e);
