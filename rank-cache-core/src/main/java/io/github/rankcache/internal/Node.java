@@ -144,6 +144,7 @@ public final class Node {
                 started.push(feature);
                 loads.add(feature.start());
             }
+            pacer.start();
             CompletableFuture<Void> loaded = Feature.firstLoads(loads);
             if (deadline.awaitQuietly(loaded)) {
                 throwIfInvalid(loaded);
@@ -199,7 +200,6 @@ public final class Node {
                 .orAfter(settings.timeout().multipliedBy(2));
 
         watcher.stop();
-        pacer.stop();
         jobs.stop();
         runUntil(featuresEnd, () -> {
             redis.awaitReturn();

@@ -48,10 +48,14 @@ public final class Pacer {
     /** A node runs one such pass at a time for each pool, which leaves a connection for the quick ones. */
     private static final long SLOW_MILLIS = 1000;
 
+    /** While nothing follows its source, only the meters need the passes of other nodes. */
+    private static final Duration IDLE_READ_INTERVAL = Duration.ofSeconds(30);
+
     private final NodeSettings settings;
     private final PassLog log;
     private final ExclusiveJob job;
     private final List<Pace> paces = new CopyOnWriteArrayList<>();
+    private volatile Deadline nextIdleRead = Deadline.after(IDLE_READ_INTERVAL);
 
     /** What a pass found. {@code problem} is for health, and empty if all is well. */
     public record Found(long corrected, String problem) {
@@ -72,13 +76,13 @@ public final class Pacer {
      *
      * @param name unique in the namespace, such as {@code rank:hot:check}
      * @param pool the connections that its source uses
-     * @param longestPause null unless something is lost if the check waits longer, whatever the budget says
      */
-    public Pace pace(String name, Supplier<ConnectionLimit> pool, boolean callsBean, @Nullable Duration longestPause) {
+    public Pace pace(String name, Supplier<ConnectionLimit> pool, boolean callsBean) {
         Duration shortest =
                 Collections.max(List.of(settings.followInterval(), callsBean ? BEAN_INTERVAL : Duration.ZERO));
-        return new Pace(
-                name, pool, shortest.toMillis(), longestPause == null ? Long.MAX_VALUE : longestPause.toMillis());
+        Pace pace = new Pace(name, pool, shortest.toMillis());
+        paces.add(pace);
+        return pace;
     }
 
     /** Makes every check due now, for a caller who has seen that Redis lost data or went back in time. */
@@ -123,21 +127,20 @@ public final class Pacer {
         return facts;
     }
 
-    /** Forgets every check. Its job stops with all others. */
-    public synchronized void stop() {
-        paces.clear();
-    }
-
-    private synchronized void add(Pace pace) {
-        paces.add(pace);
-        if (paces.size() == 1) {
+    /** Starts its job, which stops with all others, unless there is no check. */
+    public void start() {
+        if (!paces.isEmpty()) {
             var unused = job.start(Collections.min(
                     List.of(Duration.ofSeconds(1), settings.followInterval().dividedBy(4))));
         }
     }
 
     private boolean wakeDue() {
+        if (paces.stream().noneMatch(pace -> pace.follows.getAsBoolean()) && !nextIdleRead.hasPassed()) {
+            return false;
+        }
         PassLog.Snapshot passes = log.read();
+        nextIdleRead = Deadline.after(IDLE_READ_INTERVAL);
         paces.stream().filter(pace -> !pace.follows.getAsBoolean()).forEach(pace -> pace.overdue = null);
         Set<ConnectionLimit> busy = new HashSet<>();
         paces.stream().filter(pace -> pace.running && pace.isSlow(passes)).forEach(pace -> busy.add(pace.pool.get()));
@@ -184,7 +187,6 @@ public final class Pacer {
 
         private final String name;
         private final Supplier<ConnectionLimit> pool;
-        private final long longestPause;
         private final LongAdder corrected = new LongAdder();
         private volatile BooleanSupplier follows = () -> false;
         private volatile Runnable wake = () -> {};
@@ -194,11 +196,10 @@ public final class Pacer {
         private volatile boolean running;
         private volatile @Nullable Deadline overdue;
 
-        private Pace(String name, Supplier<ConnectionLimit> pool, long shortestPause, long longestPause) {
+        private Pace(String name, Supplier<ConnectionLimit> pool, long shortestPause) {
             this.name = name;
             this.pool = pool;
             this.shortestPause = shortestPause;
-            this.longestPause = longestPause;
         }
 
         /** For an owner that learns only at start-up that its source is a bean. */
@@ -210,7 +211,6 @@ public final class Pacer {
         public void start(BooleanSupplier follows, Runnable wake) {
             this.follows = follows;
             this.wake = wake;
-            add(this);
         }
 
         /** Takes the job's lease if a pass is due, and returns true if no other node has done it meanwhile. */
@@ -297,7 +297,7 @@ public final class Pacer {
             long now = passes.readAt();
             long forSql = (long) (pass.usuallyHeld() / share) - pass.usuallyTook();
             long forRedis = PAUSE_PER_REDIS_TIME * (pass.usuallyTook() - pass.usuallyHeld());
-            long longest = Math.min(longestPause, pass.failed() ? LONGEST_AFTER_FAILURE.toMillis() : Long.MAX_VALUE);
+            long longest = pass.failed() ? LONGEST_AFTER_FAILURE.toMillis() : Long.MAX_VALUE;
             long pause = Math.max(shortestPause, Math.min(Math.max(forSql, forRedis), longest));
             // A time after now comes from a clock that has since been put right.
             long lost = passes.time("lost");

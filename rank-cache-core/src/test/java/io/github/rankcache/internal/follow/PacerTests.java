@@ -32,7 +32,7 @@ class PacerTests {
 
     private static AtomicInteger check(
             Node node, String name, Duration holds, boolean callsBean, AtomicInteger passes) {
-        Pacer.Pace pace = node.pacer().pace(name, () -> ConnectionLimit.NONE, callsBean, null);
+        Pacer.Pace pace = node.pacer().pace(name, () -> ConnectionLimit.NONE, callsBean);
         ExclusiveJob job = node.jobs().exclusive(name, name, new Activity(node.clock()), run -> {
             if (!pace.takeTurn(run)) {
                 return false;
@@ -47,6 +47,7 @@ class PacerTests {
         });
         var unused = job.start(Duration.ofHours(1));
         pace.start(() -> true, job::wake);
+        node.pacer().start();
         return passes;
     }
 

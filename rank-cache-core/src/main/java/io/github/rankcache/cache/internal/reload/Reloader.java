@@ -82,7 +82,7 @@ public final class Reloader {
         this.source = source;
         this.clock = clock;
         this.pacer = pacer;
-        this.pace = pacer.pace(keys.reloadLease(), pool, definition.handler() != null, null);
+        this.pace = pacer.pace(keys.reloadLease(), pool, definition.handler() != null);
         this.schedule = new ReloadSchedule(definition, zone);
         this.reloads = new Activity(clock);
         this.job = jobs.exclusive("Loading cache " + definition.name(), keys.reloadLease(), reloads, this::step);

@@ -96,8 +96,8 @@ public final class Follower {
         String checkName = store.keys().lease("check");
         String eventsName = store.keys().lease("events");
         boolean bean = board.source() != null;
-        this.checkPace = services.pacer().pace(checkName, services.pool(), bean, null);
-        this.eventsPace = services.pacer().pace(eventsName, services.pool(), bean, null);
+        this.checkPace = services.pacer().pace(checkName, services.pool(), bean);
+        this.eventsPace = services.pacer().pace(eventsName, services.pool(), bean);
         this.checkJob = services.jobs().exclusive("Checking board " + board.name(), checkName, checks, this::checkStep);
         this.eventsJob = services.jobs()
                 .exclusive(

@@ -53,7 +53,7 @@ public final class HiddenCheck {
         this.query = query;
         this.hideIds = new HideIds(store.redis(), store.layouts(), store.keys());
         this.reads = new Activity(clock);
-        this.pace = pacer.pace(name, query::pool, false, null);
+        this.pace = pacer.pace(name, query::pool, false);
         this.job = jobs.exclusive("Reading the hidden-query of board " + board.name(), name, reads, this::step);
     }
 

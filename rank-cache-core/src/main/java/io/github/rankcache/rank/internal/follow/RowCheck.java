@@ -80,7 +80,7 @@ public final class RowCheck {
         this.store = store;
         this.hideIds = new HideIds(store.redis(), store.layouts(), store.keys());
         this.rowChanged = writer::rowChanged;
-        this.pace = pacer.pace(name, () -> rows().pool(), false, null);
+        this.pace = pacer.pace(name, () -> rows().pool(), false);
         this.passes = jobs.exclusive(work, name, new Activity(clock), this::step);
         this.afterReads = jobs.local(work, new Activity(clock), this::checkAfterReads);
     }
