@@ -70,7 +70,7 @@ class HomeController {
     private static Optional<Page<Line>> read(Ranking ranking, int page) {
         try {
             Page<RankEntry> entries = Page.of(page, 7, ranking::page);
-            // A post that was just deleted has no row.
+            // While SQL is down, an entry lacks its row if Redis does.
             List<Line> lines = entries.items().stream()
                     .filter(entry -> entry.details().containsKey("id"))
                     .map(entry -> new Line(entry.rank(), entry.score(), entry.details(HotPost.class)))

@@ -5,8 +5,6 @@ import static java.time.temporal.ChronoUnit.DAYS;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.rankcache.rank.Board;
-import io.github.rankcache.rank.RankService;
 import io.github.rankcache.view.ViewCounter;
 import java.io.IOException;
 import java.net.URI;
@@ -15,10 +13,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jsoup.Connection;
 import org.jsoup.nodes.Document;
 import org.jsoup.nodes.Element;
+import org.jsoup.select.Elements;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -99,17 +99,28 @@ class BlogTests {
     }
 
     @Test
-    void rankedPostWithoutARowIsLeftOutAndTheNextPageIsStillLinked() {
-        Board board = blog.context().getBean(RankService.class).board("hot-posts");
-        board.add(999, 1000);
-        try {
-            Document page = blog.get("/?tab=all");
+    void postThatLosesItsRowTakesNoRankUntilItIsBack() {
+        Supplier<Elements> ranking = () -> blog.get("/?tab=all").select("#hot li");
+        List<String> before = ranking.get().select(".title").eachAttr("href");
+        assertThat(before).startsWith("/posts/5");
 
-            assertThat(page.select("#hot li")).hasSize(6);
-            assertThat(page.select("a[rel=next]").eachAttr("href")).contains("?tab=all&hotPage=2");
+        blog.sql().update("update post set published = false where id = 5");
+        try {
+            eventually().untilAsserted(() -> {
+                Elements entries = ranking.get();
+                assertThat(entries.select(".title").eachAttr("href"))
+                        .hasSize(7)
+                        .containsAll(before.subList(1, 7))
+                        .doesNotContain("/posts/5");
+                assertThat(entries.select(".rank").eachText()).startsWith("1");
+            });
         } finally {
-            board.remove(999);
+            blog.sql().update("update post set published = true where id = 5");
         }
+
+        eventually()
+                .untilAsserted(() -> assertThat(ranking.get().select(".title").eachAttr("href"))
+                        .isEqualTo(before));
     }
 
     @Test
