@@ -129,11 +129,12 @@ class PageExamplesTests {
         with(Recipe.topOf("docs/caches.md"))
                 .withConfiguration(AutoConfigurations.of(JdbcTemplateAutoConfiguration.class))
                 .withBean(Posts.class)
+                .withBean(CachesPage.Editor.class)
                 .run(context -> {
                     Posts posts = context.getBean(Posts.class);
                     assertThat(posts.find(1)).contains(new Post(1, "One"));
 
-                    posts.rename(1, "Renamed");
+                    context.getBean(CachesPage.Editor.class).rename(1, "Renamed");
 
                     assertThat(posts.find(1)).contains(new Post(1, "Renamed"));
                     assertThat(posts.find(9)).isEmpty();
@@ -205,15 +206,23 @@ class PageExamplesTests {
 
         class Posts {
             private final PreloadedCache<Post> cache;
-            private final JdbcTemplate jdbc;
 
-            Posts(PreloadRegistry caches, JdbcTemplate jdbc) {
+            Posts(PreloadRegistry caches) {
                 this.cache = caches.cache("post", Post.class);
-                this.jdbc = jdbc;
             }
 
             Optional<Post> find(long id) {
                 return cache.get(id);
+            }
+        }
+
+        class Editor {
+            private final PreloadedCache<Post> cache;
+            private final JdbcTemplate jdbc;
+
+            Editor(PreloadRegistry caches, JdbcTemplate jdbc) {
+                this.cache = caches.cache("post", Post.class);
+                this.jdbc = jdbc;
             }
 
             @Transactional
