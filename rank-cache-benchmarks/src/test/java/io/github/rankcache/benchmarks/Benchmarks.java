@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -41,8 +42,8 @@ public final class Benchmarks {
             System.setProperty(Pace.END, Long.toString(began + WHOLE_RUN.toMillis()));
             String machine = "Redis " + redis.masters().get(0).info("redis_version") + ", Java " + Runtime.version()
                     + ", " + Runtime.getRuntime().availableProcessors() + " processors";
-            for (List<String> names : byJvm(wanted)) {
-                run.measure(names);
+            for (Map.Entry<String, List<String>> jvm : byJvm(wanted).entrySet()) {
+                run.measure(jvm.getKey(), jvm.getValue());
                 // After each JVM, so that a run that is cut short leaves what it has.
                 Report report = new Report(Figures.read(run.figures));
                 String summary = machine + ", " + (System.currentTimeMillis() - began) / 1000 + " seconds."
@@ -78,20 +79,19 @@ public final class Benchmarks {
                 .toList();
     }
 
-    private static List<List<String>> byJvm(List<Measurement> measurements) {
-        return List.copyOf(measurements.stream()
+    private static Map<String, List<String>> byJvm(List<Measurement> measurements) {
+        return measurements.stream()
                 .collect(Collectors.groupingBy(
                         Measurement::jvm,
                         LinkedHashMap::new,
-                        Collectors.mapping(Measurement::name, Collectors.toList())))
-                .values());
+                        Collectors.mapping(Measurement::name, Collectors.toList())));
     }
 
     /** Runs the measurements in one JVM. If one fails, those after it get a new JVM. */
-    private void measure(List<String> names) throws IOException, InterruptedException {
+    private void measure(String jvm, List<String> names) throws IOException, InterruptedException {
         List<String> left = new ArrayList<>(names);
         while (!left.isEmpty()) {
-            new ProcessBuilder(command(left)).inheritIO().start().waitFor();
+            new ProcessBuilder(command(jvm, left)).inheritIO().start().waitFor();
             left.removeAll(Figures.read(figures).keySet());
             if (!left.isEmpty()) {
                 System.out.println(left.get(0) + ": FAILED");
@@ -100,10 +100,12 @@ public final class Benchmarks {
         }
     }
 
-    private List<String> command(List<String> names) {
+    private List<String> command(String jvm, List<String> names) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(List.of("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-Dfile.encoding=UTF-8"));
+        String heap = jvm.equals(FollowScale.JVM) ? "128m" : "1g";
+        command.addAll(List.of("-Xms" + heap, "-Xmx" + heap, "-XX:+AlwaysPreTouch", "-XX:+ExitOnOutOfMemoryError"));
+        command.add("-Dfile.encoding=UTF-8");
         System.getProperties().stringPropertyNames().stream()
                 .filter(name -> name.startsWith("bench.") || name.startsWith("rankcache."))
                 .forEach(name -> command.add("-D" + name + "=" + System.getProperty(name)));

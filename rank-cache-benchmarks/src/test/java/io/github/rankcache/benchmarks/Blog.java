@@ -14,10 +14,12 @@ final class Blog {
     /** Five times as often as the default, so that every measurement includes a sync. */
     static final String SYNC_INTERVAL = "rankcache.views.post.sync-interval=2s";
 
+    static final String COMMENTS =
+            "select post_id as id, created_at as event_time from comment where created_at >= :since and created_at < :until";
     static final List<String> COUNTER = List.of("rankcache.views.post.table=post", SYNC_INTERVAL);
     static final List<String> README = List.of(
             "rankcache.boards.hot-posts.windows=7d, all",
-            "rankcache.boards.hot-posts.query=select post_id as id, created_at as event_time from comment where created_at >= :since and created_at < :until",
+            "rankcache.boards.hot-posts.query=" + COMMENTS,
             "rankcache.boards.hot-posts.details=post",
             "rankcache.boards.hot-posts.views=post",
             "rankcache.boards.most-read.windows=7d, all",

@@ -22,7 +22,7 @@ record Measurement(String name, String jvm, Duration limit, Body body) {
 
     /** These run only when they are asked for by name. */
     static final Set<String> OPTIONAL =
-            Set.of("board-1000000", "sample", "get-set", "union", "top-fields", "preload-rows");
+            Set.of("follow-20m", "board-1000000", "sample", "get-set", "union", "top-fields", "preload-rows");
 
     Measurement(String name, String jvm, Body body) {
         this(name, jvm, Duration.ofMinutes(2).plus(Pace.MEASURED), body);
@@ -36,6 +36,7 @@ record Measurement(String name, String jvm, Duration limit, Body body) {
                         SyncScale.measurements(),
                         Stream.of(HostLatency.measurement()),
                         PreloadScale.measurements(),
+                        FollowScale.measurements(),
                         Stream.of(SamplePage.measurement()),
                         MemoryUse.measurements(),
                         BoardScale.measurements())

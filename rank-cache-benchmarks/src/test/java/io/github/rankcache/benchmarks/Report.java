@@ -46,6 +46,7 @@ final class Report {
         addNetwork(page);
         HostLatency.addTo(page, this);
         SyncScale.addTo(page, this);
+        FollowScale.addTo(page, this);
         BoardScale.addTo(page, this);
         MemoryUse.addTo(page, this);
         PreloadScale.addTo(page, this);
