@@ -6,7 +6,6 @@ import io.github.rankcache.rank.internal.write.StoredValue;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -20,14 +19,10 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("EnumOrdinal") // an EnumMap in each entry would take half as much memory again
 final class Tally implements AutoCloseable {
 
-    private static final Comparator<Entry> ORDER = Comparator.<Entry, String>comparing(entry -> entry.scope)
-            .thenComparing(entry -> entry.id)
-            .thenComparingLong(entry -> entry.cell);
-
     private static final Side[] SIDES = Side.values();
 
     private final Combiner combiner;
-    private final ExternalSort<Entry> sorted = new ExternalSort<>(ORDER, new Format());
+    private final ExternalSort<Entry> sorted = new ExternalSort<>(Entry::compare, new Format());
     private final Map<Entry, Entry> merging = new HashMap<>();
     private long bytes;
     private @Nullable Entry pending;
@@ -54,12 +49,21 @@ final class Tally implements AutoCloseable {
         final String scope;
         final String id;
         final long cell;
+        private final int idHash;
         private final @Nullable StoredValue[] values = new StoredValue[SIDES.length];
 
         private Entry(String scope, String id, long cell) {
             this.scope = scope;
             this.id = id;
             this.cell = cell;
+            this.idHash = id.hashCode();
+        }
+
+        /** Sorting is most of a check's work, often with a connection held. The hash spares it reading the ids. */
+        private int compare(Entry other) {
+            int order = scope.equals(other.scope) ? Integer.compare(idHash, other.idHash) : scope.compareTo(other.scope);
+            order = order != 0 ? order : id.compareTo(other.id);
+            return order != 0 ? order : Long.compare(cell, other.cell);
         }
 
         @Nullable
@@ -78,7 +82,7 @@ final class Tally implements AutoCloseable {
 
         @Override
         public int hashCode() {
-            return (id.hashCode() * 8191 + scope.hashCode()) * 127 + (int) cell;
+            return (idHash * 8191 + scope.hashCode()) * 127 + (int) cell;
         }
     }
 
@@ -107,7 +111,7 @@ final class Tally implements AutoCloseable {
         bytes = 0;
     }
 
-    /** Hands over every entry once, by scope and id. */
+    /** Hands over every entry once. Those of a scope come together, as do those of an id within it. */
     void forEach(StopToken stop, Consumer<Entry> action) {
         endMerging();
         sorted.forEach(next -> {
