@@ -41,6 +41,7 @@ final class Blog {
                 .execute(
                         "create table post (id bigint primary key, title varchar(99), author varchar(99), comments int, summary varchar(99), view_count bigint)");
         database.jdbc().execute("create table comment (post_id bigint, created_at timestamp with time zone)");
+        database.jdbc().execute("create index on comment (created_at)");
         database.jdbc()
                 .batchUpdate(
                         "insert into post values (?, ?, ?, ?, ?, 0)",
@@ -50,6 +51,15 @@ final class Blog {
                                 })
                                 .toList());
         bench.with("dataSource", database.dataSource());
+    }
+
+    /** Gives every post a comment, and the last ten ever more, so that the last is the first in a ranking. */
+    Blog withComments() {
+        database.jdbc().execute("insert into comment select id, now() - interval '1' hour from post");
+        for (int post = Work.IDS - 10; post < Work.IDS; post++) {
+            database.jdbc().update("insert into comment select id, now() - interval '1' hour from post where id >= ?", post);
+        }
+        return this;
     }
 
     ConfigurableApplicationContext start(List<String> properties, String... more) {

@@ -24,8 +24,9 @@ import java.util.stream.Stream;
  */
 final class BoardScale {
     private static final List<Integer> SIZES = List.of(1000, 100_000, 1_000_000, 10_000_000);
-    private static final String REBUILD = "A rebuild, s";
-    private static final String REBUILD_COMMAND = "Slowest command in a rebuild, ms";
+    private static final String FILL = "A check that fills the board, s";
+    private static final String CHECK = "A check that finds no difference, s";
+    private static final String CHECK_COMMAND = "Slowest command in those checks, ms";
     private static final String WRITE_COMMAND = "Slowest command in 100,000 backdated adds, ms";
     private static final String NEXT_WINDOW = "Building the next window, s";
     private static final String CUT_SHORT = "Next window unfinished when the run ended, after s";
@@ -37,7 +38,7 @@ final class BoardScale {
     private static final String UNION = "One ZUNIONSTORE of the window, ms";
     private static final String CLEAR_COMMAND = "Slowest command in `clear`, ms";
     private static final List<String> COMMANDS =
-            List.of(REBUILD_COMMAND, WRITE_COMMAND, ROLLOVER_COMMAND, CLEAR_COMMAND);
+            List.of(CHECK_COMMAND, WRITE_COMMAND, ROLLOVER_COMMAND, CLEAR_COMMAND);
 
     private final MovableClock clock = MovableClock.at("2026-03-10T12:00:00Z");
     private final Figures figures;
@@ -52,7 +53,8 @@ final class BoardScale {
         this.ranks = bench.with("clock", clock)
                 .with("events", (RankSource) (since, until) ->
                         IntStream.range(0, sourceIsFilled ? ids : 0).mapToObj(this::event))
-                .start(BoardWork.BOARD, "rankcache.boards.hot.source=events")
+                // The source lacks the adds that are timed, so a check of its own accord would undo them.
+                .start(BoardWork.BOARD, "rankcache.boards.hot.source=events", "rankcache.boards.hot.rebuild=none")
                 .getBean(RankService.class);
         this.board = ranks.board("hot");
     }
@@ -85,7 +87,8 @@ final class BoardScale {
                 Stream.concat(Stream.of(""), measuredSizes(report).map(ids -> Markdown.number(ids) + " ids"))
                         .toArray(String[]::new));
         for (String figure : List.of(
-                REBUILD,
+                FILL,
+                CHECK,
                 NEXT_WINDOW,
                 CUT_SHORT,
                 ROLLOVER_READ,
@@ -93,7 +96,7 @@ final class BoardScale {
                 BATCH,
                 TOP,
                 UNION,
-                REBUILD_COMMAND,
+                CHECK_COMMAND,
                 WRITE_COMMAND,
                 ROLLOVER_COMMAND,
                 CLEAR_COMMAND)) {
@@ -126,10 +129,10 @@ final class BoardScale {
     private void measure() {
         long empty = Server.memory();
         sourceIsFilled = true;
-        figures.put(REBUILD_COMMAND, Server.slowest(() -> {
-            figures.put(
-                    REBUILD, Pace.seconds(() -> assertThat(ranks.rebuild("hot")).isEqualTo(ids)));
-            eventually().until(() -> windowKeys().size() == 1);
+        figures.put(CHECK_COMMAND, Server.slowest(() -> {
+            Runnable check = () -> assertThat(ranks.rebuild("hot")).isEqualTo(ids);
+            figures.put(FILL, Pace.seconds(check));
+            figures.put(CHECK, Pace.seconds(check));
         }));
         assertThat(board.size()).isEqualTo(ids);
         figures.put(MemoryUse.BYTES, (double) (Server.memory() - empty) / ids);

@@ -37,9 +37,9 @@ final class FollowScale {
     private static final Duration CYCLES_FOR_AT_LEAST = Duration.ofSeconds(Pace.SMOKE ? 0 : 180);
     private static final Duration COMMENTS_AFTER_CHECK = Duration.ofSeconds(Pace.SMOKE ? 1 : 15);
 
-    /** Leases, the times of the checks, how far a board has been followed, and a renewed TTL. */
+    /** Leases, the times of the checks, how far a board or a cache has been followed, and a renewed TTL. */
     private static final Pattern BOOKKEEPING =
-            Pattern.compile("expire .*|\\S+ bench:(lease:.*|follow:#|rank:\\{hot}:follow)");
+            Pattern.compile("expire .*|\\S+ bench:(lease:.*|follow:#|cache-state:.*|rank:\\{hot}:follow)");
 
     private static final String LOAD = "Start-up with the first load, s";
     private static final String CHECK = "A full check, s";

@@ -1,5 +1,6 @@
 package io.github.rankcache.benchmarks;
 
+import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rankcache.rank.RankEntry;
@@ -70,9 +71,14 @@ final class ReadmeWork {
         protected void doRollback(DefaultTransactionStatus status) {}
     }
 
+    /**
+     * These calls have no rows, so a check would undo them. The first look for new events is therefore the last. Each
+     * call is still noted for the next, as it is by default.
+     */
     private static Work.Job add(Bench bench) {
-        ConfigurableApplicationContext host =
-                new Blog(bench.with(NoResourceTransactionManager.class)).start(Blog.README);
+        ConfigurableApplicationContext host = new Blog(bench.with(NoResourceTransactionManager.class))
+                .start(Blog.README, "rankcache.follow-interval=1h");
+        eventually().until(() -> Server.call(redis -> redis.hexists("bench:follow:1", "rank:hotposts:events")));
         RankService ranks = host.getBean(RankService.class);
         TransactionTemplate transactions = new TransactionTemplate(host.getBean(PlatformTransactionManager.class));
         return Work.counting(
@@ -109,14 +115,13 @@ final class ReadmeWork {
 
     private static Work.Job top(Bench bench, boolean local, boolean viewed) {
         ConfigurableApplicationContext host = new Blog(bench)
+                .withComments()
                 .start(Blog.README, local ? new String[] {"rankcache.boards.hot-posts.local-ttl=1s"} : new String[0]);
         RankService ranks = host.getBean(RankService.class);
         Views views = host.getBean(ViewCounter.class).views("post");
         for (long id : Work.ID) {
-            ranks.board("hot-posts").add(id, id + 1.0);
             views.record(id);
         }
-        Work.drain(ranks::flush);
         views.sync();
         Supplier<List<RankEntry>> top = () -> ranks.board("hot-posts").top(10);
         assertThat(top.get()).allSatisfy(entry -> assertThat(entry.details()).containsEntry("views", 1L));
