@@ -57,7 +57,8 @@ final class Blog {
     Blog withComments() {
         database.jdbc().execute("insert into comment select id, now() - interval '1' hour from post");
         for (int post = Work.IDS - 10; post < Work.IDS; post++) {
-            database.jdbc().update("insert into comment select id, now() - interval '1' hour from post where id >= ?", post);
+            database.jdbc()
+                    .update("insert into comment select id, now() - interval '1' hour from post where id >= ?", post);
         }
         return this;
     }

@@ -37,8 +37,7 @@ final class BoardScale {
     private static final String TOP = "`top(10)`, on one thread, µs";
     private static final String UNION = "One ZUNIONSTORE of the window, ms";
     private static final String CLEAR_COMMAND = "Slowest command in `clear`, ms";
-    private static final List<String> COMMANDS =
-            List.of(CHECK_COMMAND, WRITE_COMMAND, ROLLOVER_COMMAND, CLEAR_COMMAND);
+    private static final List<String> COMMANDS = List.of(CHECK_COMMAND, WRITE_COMMAND, ROLLOVER_COMMAND, CLEAR_COMMAND);
 
     private final MovableClock clock = MovableClock.at("2026-03-10T12:00:00Z");
     private final Figures figures;

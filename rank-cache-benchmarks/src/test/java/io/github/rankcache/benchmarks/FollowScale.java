@@ -51,7 +51,8 @@ final class FollowScale {
     private static final String OTHER_WRITES = "Writes for bookkeeping, a second";
 
     /** It is about noon here, so that no window rolls over during the run. */
-    private final ZoneOffset zone = ZoneOffset.ofHours(12 - LocalTime.now(ZoneOffset.UTC).getHour());
+    private final ZoneOffset zone =
+            ZoneOffset.ofHours(12 - LocalTime.now(ZoneOffset.UTC).getHour());
 
     private final Figures figures;
     private final JdbcTemplate jdbc;
@@ -88,13 +89,14 @@ final class FollowScale {
 
     static Stream<Measurement> measurements() {
         return MILLIONS.stream()
-                .map(millions -> new Measurement(name(millions), JVM, Duration.ofMinutes(20 + 3L * millions), figures -> {
-                    try (Bench bench = new Bench()) {
-                        Database database = bench.closing(TestDatabase.POSTGRESQL.create());
-                        fill(database.jdbc(), Pace.size(millions * 1_000_000));
-                        new FollowScale(bench, database, figures).measure();
-                    }
-                }));
+                .map(millions ->
+                        new Measurement(name(millions), JVM, Duration.ofMinutes(20 + 3L * millions), figures -> {
+                            try (Bench bench = new Bench()) {
+                                Database database = bench.closing(TestDatabase.POSTGRESQL.create());
+                                fill(database.jdbc(), Pace.size(millions * 1_000_000));
+                                new FollowScale(bench, database, figures).measure();
+                            }
+                        }));
     }
 
     static void addTo(Markdown page, Report report) {
@@ -201,7 +203,8 @@ final class FollowScale {
 
     /** Goes from the oldest to the first that is missing. */
     private void noteShownComments() {
-        while (!unseen.isEmpty() && scores(unseen.get(0).post()).equals(unseen.get(0).scores())) {
+        while (!unseen.isEmpty()
+                && scores(unseen.get(0).post()).equals(unseen.get(0).scores())) {
             Comment shown = unseen.remove(0);
             slowest.merge(shown.figure(), now() - shown.writtenAt(), Math::max);
         }
@@ -234,7 +237,10 @@ final class FollowScale {
     }
 
     private static void await(Callable<Boolean> condition) {
-        eventually().pollInterval(Duration.ofMillis(Pace.SMOKE ? 5 : 100)).forever().until(condition);
+        eventually()
+                .pollInterval(Duration.ofMillis(Pace.SMOKE ? 5 : 100))
+                .forever()
+                .until(condition);
     }
 
     private static double now() {

@@ -35,7 +35,8 @@ final class Forum implements AutoCloseable {
     private static final String PASSWORD = "secret";
 
     /** Summer time begins two days later. */
-    final MovableClock clock = (MovableClock) MovableClock.at("2026-03-27T10:00:00Z").withZone(ZONE);
+    final MovableClock clock =
+            (MovableClock) MovableClock.at("2026-03-27T10:00:00Z").withZone(ZONE);
 
     private final TestRedis redis;
     private final JdbcTemplate jdbc;

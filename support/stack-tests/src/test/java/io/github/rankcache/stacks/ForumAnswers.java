@@ -88,8 +88,8 @@ record ForumAnswers(Forum forum, TestRedis redis, JdbcTemplate jdbc) {
     }
 
     private void assertEntries(String name, Ranking ranking, String sql) {
-        List<RankEntry> wanted =
-                jdbc.query(sql, (row, n) -> new RankEntry(row.getLong(1), row.getString(2), row.getDouble(3), Map.of()));
+        List<RankEntry> wanted = jdbc.query(
+                sql, (row, n) -> new RankEntry(row.getLong(1), row.getString(2), row.getDouble(3), Map.of()));
         assertThat(ranking.top(100)).as(name).containsExactlyElementsOf(wanted);
         assertThat(ranking.size()).as("size of " + name).isEqualTo(wanted.size());
     }
@@ -98,8 +98,9 @@ record ForumAnswers(Forum forum, TestRedis redis, JdbcTemplate jdbc) {
         double rate = Math.log(2) / Duration.ofHours(6).toMillis();
         String faded = "points * exp((millis - " + forum.clock.millis() + ") * " + rate + ")";
         Map<String, Double> wanted = new HashMap<>();
-        jdbc.query("select id, sum(points) from (" + comments(faded, "all") + SHOWN + ") e group by id", (RowCallbackHandler)
-                row -> wanted.put(row.getString(1), row.getDouble(2)));
+        jdbc.query(
+                "select id, sum(points) from (" + comments(faded, "all") + SHOWN + ") e group by id",
+                (RowCallbackHandler) row -> wanted.put(row.getString(1), row.getDouble(2)));
         for (int post : Forum.POSTS) {
             assertThat(ranking.find(post).map(RankEntry::score).orElse(0.0))
                     .as("decayed score of " + post)
@@ -109,11 +110,14 @@ record ForumAnswers(Forum forum, TestRedis redis, JdbcTemplate jdbc) {
 
     private void assertCached(PreloadRegistry caches, int post) {
         Optional<Host.Post> row = jdbc
-                .query("select title from post where id = ?", (found, n) -> new Host.Post(post, found.getString(1)), post)
+                .query(
+                        "select title from post where id = ?",
+                        (found, n) -> new Host.Post(post, found.getString(1)),
+                        post)
                 .stream()
                 .findFirst();
-        List<Long> latest =
-                jdbc.queryForList("select id from comment where post_id = ? order by id desc limit 5", Long.class, post);
+        List<Long> latest = jdbc.queryForList(
+                "select id from comment where post_id = ? order by id desc limit 5", Long.class, post);
         // These come first, since a get would load a key that is missing.
         assertThat(redis.template().hasKey("forum:cache:post:" + post))
                 .as("Redis has post " + post)

@@ -49,8 +49,9 @@ class ModelTests extends Drill {
     }
 
     static Stream<Arguments> databases() {
-        return TestDatabase.all().stream()
-                .flatMap(kind -> seeds().mapToObj(seed -> Arguments.of(kind, seed + 100L * kind.ordinal())));
+        List<TestDatabase> kinds = TestDatabase.all();
+        return kinds.stream()
+                .flatMap(kind -> seeds().mapToObj(seed -> Arguments.of(kind, seed + 100L * kinds.indexOf(kind))));
     }
 
     @ParameterizedTest(name = "{0}, seed {1}")
@@ -129,10 +130,11 @@ class ModelTests extends Drill {
         forum.insertComment(Forum.QUIET_POST, 1, forum.clock.instant().minus(Duration.ofDays(20)));
         double points = database.jdbc()
                 .queryForObject("select sum(points) from comment where post_id = ?", Double.class, Forum.QUIET_POST);
-        patiently().untilAsserted(() -> assertThat(forum.nodes())
-                .allSatisfy(node -> assertThat(node.hot().window("all").find(Forum.QUIET_POST))
-                        .map(RankEntry::score)
-                        .contains(points)));
+        patiently()
+                .untilAsserted(() -> assertThat(forum.nodes())
+                        .allSatisfy(node -> assertThat(node.hot().window("all").find(Forum.QUIET_POST))
+                                .map(RankEntry::score)
+                                .contains(points)));
     }
 
     /** A read may fail until the node has found Redis again. */

@@ -61,7 +61,8 @@ final class Tally implements AutoCloseable {
 
         /** Sorting is most of a check's work, often with a connection held. The hash spares it reading the ids. */
         private int compare(Entry other) {
-            int order = scope.equals(other.scope) ? Integer.compare(idHash, other.idHash) : scope.compareTo(other.scope);
+            int order =
+                    scope.equals(other.scope) ? Integer.compare(idHash, other.idHash) : scope.compareTo(other.scope);
             order = order != 0 ? order : id.compareTo(other.id);
             return order != 0 ? order : Long.compare(cell, other.cell);
         }
