@@ -109,6 +109,19 @@ class BoardSettingsTests {
     }
 
     @Test
+    void aRebuildCountsTheEventsOfTheLastSecondsToo() {
+        blog("rankcache.boards.hot.query=select post_id as id, created_at as event_time from comment")
+                .run(context -> {
+                    database.jdbc()
+                            .execute(
+                                    "insert into comment values (1, current_timestamp), (2, dateadd(hour, -1, current_timestamp))");
+
+                    assertThat(context.getBean(RankService.class).rebuild("hot"))
+                            .isEqualTo(2);
+                });
+    }
+
+    @Test
     void theLiveCountReplacesAColumnNamedViewsAndStartUpSaysSo() {
         try (LogCapture log = LogCapture.start()) {
             blog("rankcache.caches.post.query=select id, title, 1 as views from post")

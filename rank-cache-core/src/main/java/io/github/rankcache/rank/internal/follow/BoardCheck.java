@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
@@ -113,11 +114,15 @@ public final class BoardCheck {
             if (exact && (upToNow || position.isNew())) {
                 settle(stop, now + 1);
             }
+            LongAdder latestEvents = new LongAdder();
             if (follows && upToNow) {
-                requireNonNull(newEvents).followTo(stop, generation, now + 1, true);
+                requireNonNull(newEvents).followTo(stop, generation, now + 1, true, latestEvents::add);
             }
             long until = exact ? position.from() : now + 1;
-            return check(new OpenCheck(stop, clock, generation, name, now, until, layout.next() != null, historyFrom));
+            Report report =
+                    check(new OpenCheck(stop, clock, generation, name, now, until, layout.next() != null, historyFrom));
+            report.events += latestEvents.sum();
+            return report;
         } finally {
             close(state, name, follows);
         }

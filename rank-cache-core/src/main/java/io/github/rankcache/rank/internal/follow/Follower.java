@@ -273,7 +273,8 @@ public final class Follower {
             Layout layout = layouts.refreshNow().layout();
             try {
                 return follows(layout)
-                        ? requireNonNull(newEvents).followTo(run, layout.latest(), until.getAsLong(), false)
+                        ? requireNonNull(newEvents)
+                                .followTo(run, layout.latest(), until.getAsLong(), false, events -> {})
                         : new Pacer.Found(0);
             } catch (RankCacheException e) {
                 if (SupersededException.caused(e)) {

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 
 /**
@@ -54,7 +55,7 @@ public final class NewEvents {
      *
      * @param isLast whether the caller needs the result now, so that no id may wait for another pass
      */
-    Pacer.Found followTo(StopToken stop, Generation generation, long second, boolean isLast) {
+    Pacer.Found followTo(StopToken stop, Generation generation, long second, boolean isLast, LongConsumer eventsRead) {
         FollowState state = new FollowState(store, generation);
         FollowState.Position position = state.resume(second);
         if (position.to() < followedTo) {
@@ -72,15 +73,14 @@ public final class NewEvents {
                         tally.add(scope, id, at, Tally.Side.STORED, value);
                     }
                 });
-                source.read(
+                Events events = new Events(
                         stop,
-                        new EventSource.Request(period, false, 0),
-                        new Events(
-                                stop,
-                                generation,
-                                period,
-                                () -> {},
-                                (scope, id, at, value) -> tally.add(scope, id, at, Tally.Side.SOURCE, value)));
+                        generation,
+                        period,
+                        () -> {},
+                        (scope, id, at, value) -> tally.add(scope, id, at, Tally.Side.SOURCE, value));
+                source.read(stop, new EventSource.Request(period, false, 0), events);
+                eventsRead.accept(events.read());
                 // A late add for a row that the source gave then changes its note, which makes the revision wait.
                 Futures.join(flush.get());
                 tally.forEach(stop, revisions::add);
