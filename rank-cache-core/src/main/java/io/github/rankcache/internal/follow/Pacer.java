@@ -215,7 +215,7 @@ public final class Pacer {
 
         /** Takes the job's lease if a pass is due, and returns true if no other node has done it meanwhile. */
         public boolean takeTurn(JobRun run) {
-            boolean due = woken && follows.getAsBoolean() && run.tryLease() && isDue(log.read());
+            boolean due = woken && follows.getAsBoolean() && run.tryLease() && isDue(log.read(name));
             woken = false;
             if (!due && last().failed()) {
                 run.leaveUndone();
@@ -225,7 +225,7 @@ public final class Pacer {
 
         /** Runs a pass, whether or not it was due, and tells all nodes how it went. The caller has the lease. */
         public void run(JobRun run, Supplier<Found> pass) {
-            PassLog.Snapshot before = log.read();
+            PassLog.Snapshot before = log.read(name);
             long heldBefore = run.connectionNanos();
             Found found;
             running = true;

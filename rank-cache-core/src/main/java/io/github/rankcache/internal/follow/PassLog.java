@@ -1,5 +1,6 @@
 package io.github.rankcache.internal.follow;
 
+import java.util.concurrent.ConcurrentHashMap;
 import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
@@ -17,7 +18,7 @@ final class PassLog {
 
     private final Redis redis;
     private final String key;
-    private volatile Snapshot last = new Snapshot(0, System.nanoTime(), Map.of());
+    private volatile Snapshot last = new Snapshot(0, System.nanoTime(), new ConcurrentHashMap<>());
 
     /** The hash as it was at {@code readAt}. */
     record Snapshot(long readAt, long nanoTime, Map<String, String> fields) {
@@ -47,24 +48,30 @@ final class PassLog {
     }
 
     Snapshot read() {
-        return call(command(last.time("beat")));
+        return call(command(last.time("beat")), new ConcurrentHashMap<>());
+    }
+
+    /** Reads one check's pass, and keeps those of the others as they were last read. */
+    Snapshot read(String check) {
+        return call(command(last.time("beat")).arg(check), last.fields());
     }
 
     void write(String check, String pass) {
-        call(command(last.time("beat")).arg(check).arg(pass));
+        call(command(last.time("beat")).arg(check).arg(pass), last.fields());
     }
 
     void noteLoss() {
-        call(command(Long.MAX_VALUE));
+        call(command(Long.MAX_VALUE), new ConcurrentHashMap<>());
     }
 
     private Command command(long seenBeat) {
         return PASSES.command().key(key).arg(seenBeat);
     }
 
-    private Snapshot call(Command command) {
+    private Snapshot call(Command command, Map<String, String> fields) {
         Reply reply = redis.call(command);
-        Snapshot read = new Snapshot(reply.whole(0), System.nanoTime(), reply.pairsFrom(1));
+        reply.pairsFrom(1).forEach((field, value) -> fields.compute(field, (unused, old) -> value.isEmpty() ? null : value));
+        Snapshot read = new Snapshot(reply.whole(0), System.nanoTime(), fields);
         last = read;
         return read;
     }

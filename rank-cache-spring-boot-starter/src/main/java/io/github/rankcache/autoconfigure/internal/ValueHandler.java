@@ -139,7 +139,7 @@ final class ValueHandler implements BindHandler {
             // What was typed is lost: 12:30 arrives as 750, 010 as 8, and off as false.
             throw invalid(
                     "YAML read the value as " + value + ", which is not text.",
-                    "Give a duration a unit (30m), write none for no value, and put any other text in quotes.");
+                    "Give a duration a unit (30m) and a share its sign (3%), write none for no value, and put any other text in quotes.");
         }
         try {
             return placeholders.resolveRequiredPlaceholders(value.toString());

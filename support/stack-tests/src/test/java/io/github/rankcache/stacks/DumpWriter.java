@@ -166,15 +166,17 @@ class DumpWriter {
         whileLoadingStop(() -> host.bean(RankService.class).rebuild("rebuilding"));
         whileLoadingStop(() -> site.start(redis, "boards\\.changing\\..*", Map.of("rankcache.startup-timeout", "10m")));
         site.addEvents(host, boards, ofDays(3), ofMinutes(1), Duration.ZERO);
-        host.board("rebuilding").add("erased", 1);
-        host.board("rebuilding").remove("erased");
         host.flush();
 
         // The layout that first names a retired generation travels as a string inside JSON.
         cutOffAfter(
                 "unswept",
                 "retired\\\":[\\\"",
-                node -> node.bean(RankService.class).rebuild("unswept"));
+                node -> {
+                    // Only a change of the score, here and back, replaces a generation.
+                    site.start(redis, "boards\\.unswept\\..*", Map.of("rankcache.boards.unswept.score", "highest")).close();
+                    node.bean(RankService.class).rebuild("unswept");
+                });
         String bucket = redis.keys(NAMESPACE + ":rank:{rolling}:").stream()
                 .filter(key -> key.matches(".*}:[^:]+:b:.*"))
                 .findFirst()
