@@ -14,12 +14,10 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.LongAdder;
@@ -40,13 +38,13 @@ public final class Pacer {
     private static final Duration LONGEST_AFTER_FAILURE = Duration.ofMinutes(5);
 
     /** Passes vary, so the pauses aim a little below the budget. */
-    private static final double AIM = 0.85;
+    private static final double AIM = 0.8;
 
     /** The rest of a pass is work for Redis, which gets a pause of this many times its length. */
     private static final int PAUSE_PER_REDIS_TIME = 4;
 
-    /** A node runs one such pass at a time for each pool, which leaves a connection for the quick ones. */
-    private static final long SLOW_MILLIS = 1000;
+    /** A pass that was taken for a quick one holds a connection this long before it has to make way. */
+    private static final Duration STUCK_AFTER = Duration.ofSeconds(4);
 
     /** While nothing follows its source, only the meters need the passes of other nodes. */
     private static final Duration IDLE_READ_INTERVAL = Duration.ofSeconds(30);
@@ -142,10 +140,9 @@ public final class Pacer {
         PassLog.Snapshot passes = log.read();
         nextIdleRead = Deadline.after(IDLE_READ_INTERVAL);
         paces.stream().filter(pace -> !pace.follows.getAsBoolean()).forEach(pace -> pace.overdue = null);
-        Set<ConnectionLimit> busy = new HashSet<>();
-        paces.stream().filter(pace -> pace.running && pace.isSlow(passes)).forEach(pace -> busy.add(pace.pool.get()));
         byPool().forEach((pool, sharing) -> {
             double share = largestShare(sharing, passes);
+            boolean busy = keepOneSlowPass(sharing, passes);
             Duration patience = settings.leaseTime()
                     .plusMillis(4
                             * sharing.stream()
@@ -161,13 +158,37 @@ public final class Pacer {
                 if (pace.overdue == null) {
                     pace.overdue = Deadline.after(patience);
                 }
-                if (!pace.running && (!pace.isSlow(passes) || busy.add(pool))) {
+                if (pace.running == null && !(busy && pace.isSlow(passes))) {
+                    busy |= pace.isSlow(passes);
                     pace.woken = true;
                     pace.wake.run();
                 }
             }
         });
         return true;
+    }
+
+    /**
+     * A node runs one slow pass at a time for each pool, which leaves a connection for the quick ones. If a second gets
+     * stuck, as behind a locked table, it is cut off and waits its turn among the slow. Returns whether one is running.
+     */
+    private static boolean keepOneSlowPass(List<Pace> sharing, PassLog.Snapshot passes) {
+        boolean busy = false;
+        Map<Pace, JobRun> stuck = new LinkedHashMap<>();
+        for (Pace pace : sharing) {
+            JobRun run = pace.running;
+            boolean isStuck = run != null && run.holdingFor().compareTo(STUCK_AFTER) > 0;
+            if (run != null && (pace.isSlow(passes) || (isStuck && !run.equals(pace.routine)))) {
+                busy = true;
+            } else if (isStuck) {
+                stuck.put(pace, run);
+            }
+        }
+        stuck.entrySet().stream().skip(busy ? 0 : 1).forEach(second -> {
+            second.getKey().cutOff = second.getValue();
+            second.getValue().takeConnection("Another slow check is running");
+        });
+        return busy || !stuck.isEmpty();
     }
 
     private Map<ConnectionLimit, List<Pace>> byPool() {
@@ -193,7 +214,9 @@ public final class Pacer {
         private volatile long shortestPause;
         private volatile double share = 1;
         private volatile boolean woken;
-        private volatile boolean running;
+        private volatile @Nullable JobRun running;
+        private volatile @Nullable JobRun routine;
+        private volatile @Nullable JobRun cutOff;
         private volatile @Nullable Deadline overdue;
 
         private Pace(String name, Supplier<ConnectionLimit> pool, long shortestPause) {
@@ -217,6 +240,7 @@ public final class Pacer {
         public boolean takeTurn(JobRun run) {
             boolean due = woken && follows.getAsBoolean() && run.tryLease() && isDue(log.read(name));
             woken = false;
+            routine = due ? run : null;
             if (!due && last().failed()) {
                 run.leaveUndone();
             }
@@ -228,11 +252,15 @@ public final class Pacer {
             PassLog.Snapshot before = log.read(name);
             long heldBefore = run.connectionNanos();
             Found found;
-            running = true;
-            Runnable unregister = run.onAbandon(() -> running = false);
+            running = run;
+            Runnable unregister = run.onAbandon(() -> running = null);
             try {
                 found = pass.get();
             } catch (RuntimeException e) {
+                if (run.equals(cutOff)) {
+                    note(before, run.connectionNanos() - heldBefore, new Found(0, last().problem()), true);
+                    run.checkpoint();
+                }
                 if (!Redis.isOutage(e) && !(e instanceof CancellationException)) {
                     note(
                             before,
@@ -243,7 +271,7 @@ public final class Pacer {
                 throw e;
             } finally {
                 unregister.run();
-                running = false;
+                running = null;
             }
             corrected.add(found.corrected());
             note(before, run.connectionNanos() - heldBefore, found, false);
@@ -289,7 +317,7 @@ public final class Pacer {
         }
 
         private boolean isSlow(PassLog.Snapshot passes) {
-            return Collections.max(passes.pass(name).held()) > SLOW_MILLIS;
+            return Collections.max(passes.pass(name).held()) > Pass.SLOW_MILLIS;
         }
 
         private boolean isDue(PassLog.Snapshot passes) {

@@ -16,6 +16,9 @@ import java.util.stream.Stream;
 record Pass(
         long ended, List<Long> held, List<Long> took, long checked, long corrected, boolean failed, String problem) {
 
+    /** A pass that holds a connection for longer is a slow one. */
+    static final long SLOW_MILLIS = 1000;
+
     static final Pass NONE = new Pass(0, List.of(0L, 0L, 0L), List.of(0L, 0L, 0L), 0, 0, false, "");
 
     static Pass parse(String text) {
@@ -46,17 +49,21 @@ record Pass(
         return ended - took.get(0);
     }
 
-    /** The median, so that one pass on a cold JVM or behind a lock does not put off the next for minutes. */
     long usuallyHeld() {
-        return median(held);
+        return usual(held);
     }
 
     long usuallyTook() {
-        return median(took);
+        return usual(took);
     }
 
-    private static long median(List<Long> three) {
-        return three.stream().sorted().toList().get(1);
+    /**
+     * Passes on a cold JVM or behind a lock must not put off the next for minutes. So this is the shortest of three or,
+     * if that much is at stake, the median.
+     */
+    private static long usual(List<Long> three) {
+        List<Long> sorted = three.stream().sorted().toList();
+        return sorted.get(sorted.get(1) > SLOW_MILLIS ? 1 : 0);
     }
 
     private static List<Long> numbers(String text) {

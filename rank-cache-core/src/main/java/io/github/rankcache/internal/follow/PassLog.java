@@ -1,11 +1,11 @@
 package io.github.rankcache.internal.follow;
 
-import java.util.concurrent.ConcurrentHashMap;
 import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The hash {@code <namespace>:follow:1}, through which all nodes share one budget. It has a {@link Pass} for each
@@ -70,7 +70,8 @@ final class PassLog {
 
     private Snapshot call(Command command, Map<String, String> fields) {
         Reply reply = redis.call(command);
-        reply.pairsFrom(1).forEach((field, value) -> fields.compute(field, (unused, old) -> value.isEmpty() ? null : value));
+        reply.pairsFrom(1)
+                .forEach((field, value) -> fields.compute(field, (unused, old) -> value.isEmpty() ? null : value));
         Snapshot read = new Snapshot(reply.whole(0), System.nanoTime(), fields);
         last = read;
         return read;

@@ -1,6 +1,7 @@
 package io.github.rankcache.internal.job;
 
 import io.github.rankcache.internal.concurrent.StopToken;
+import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
@@ -23,6 +24,7 @@ public final class JobRun implements StopToken {
     private volatile boolean keepLease;
     private volatile boolean abandoned;
     private volatile boolean leftUndone;
+    private volatile @Nullable Long holdingSince;
     private long connectionNanos;
     private @Nullable Thread thread;
 
@@ -90,9 +92,11 @@ public final class JobRun implements StopToken {
     public <T> T holdingConnection(Supplier<T> work) {
         long before = connectionNanos;
         long began = System.nanoTime();
+        holdingSince = began;
         try {
             return work.get();
         } finally {
+            holdingSince = null;
             connectionNanos = before + System.nanoTime() - began;
         }
     }
@@ -100,6 +104,18 @@ public final class JobRun implements StopToken {
     /** Returns for how long this run has held a connection so far. */
     public long connectionNanos() {
         return connectionNanos;
+    }
+
+    /** Returns for how long it has been holding a connection without a break; zero if it holds none. */
+    public Duration holdingFor() {
+        Long since = holdingSince;
+        return since == null ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - since);
+    }
+
+    /** Takes back the connection that the step holds, and makes its next checkpoint throw. It may block. */
+    public void takeConnection(String reason) {
+        stop(reason);
+        cleanUp();
     }
 
     /** Notes that there is work which this run does not do, so that it does not count as a recovery. */
@@ -147,12 +163,16 @@ public final class JobRun implements StopToken {
 
     /** Interrupts the step, and takes back what it holds. */
     void abandon() {
-        abandoned = true;
         synchronized (this) {
             if (thread != null) {
                 thread.interrupt();
             }
         }
+        cleanUp();
+    }
+
+    private void cleanUp() {
+        abandoned = true;
         List.copyOf(cleanUps).stream().filter(cleanUps::remove).forEach(Runnable::run);
     }
 

@@ -63,12 +63,12 @@ class PacerTests {
             check(node, "quick", Duration.ZERO, false, quick);
         }
 
-        // The first pass alone is not taken as the rule.
-        eventually().until(() -> slow.get() == 2);
+        // The first passes may be slow only because the JVM is cold.
+        eventually().until(() -> slow.get() == 3);
         int before = quick.get();
         eventually().until(() -> quick.get() >= before + 2);
 
-        assertThat(slow).hasValue(2);
+        assertThat(slow).hasValue(3);
         assertThat(bean).hasValue(1);
     }
 

@@ -12,6 +12,7 @@ import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.testing.TestRedis;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -125,6 +126,32 @@ class FollowFaultsTests extends FollowTestBase {
 
         answer.get().complete(null);
         eventually().until(() -> node.metrics().behind().isEmpty());
+    }
+
+    @Test
+    @Tag("full")
+    void aLockedTableHoldsUpOnlyTheChecksThatReadIt() throws SQLException {
+        BoardBuilder definition =
+                following("7d", TestDatabase.POSTGRESQL).hiddenQuery("select id from post where spam = 1");
+        comment(1, 5, daysAgo(1));
+        TestBoard node = start(definition);
+        clock.advance(Duration.ofSeconds(10));
+
+        try (Connection migration = database.dataSource().getConnection();
+                Statement statement = migration.createStatement()) {
+            migration.setAutoCommit(false);
+            statement.execute("lock table comment");
+            String waiting = "select count(*) from pg_locks where not granted and relation = 'comment'::regclass";
+            eventually().until(() -> database.jdbc().queryForObject(waiting, Long.class) == 2);
+            sql("update post set spam = 1");
+
+            awaitTop(node, "7d");
+            migration.rollback();
+        }
+
+        sql("update post set spam = 0");
+        comment(1, 1, daysAgo(1));
+        awaitTop(node, "7d", "1:1=6");
     }
 
     @Test

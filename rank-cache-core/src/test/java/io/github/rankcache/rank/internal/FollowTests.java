@@ -226,26 +226,27 @@ class FollowTests extends FollowTestBase {
         assertThat(nodes.get(1).board.find(2).orElseThrow().score()).isOne();
     }
 
-    /** Passes run only when the test makes them due, so that one ends exactly between the call and its row. */
+    /** Passes run only when the test makes them due, and each ends between a call and its row. */
     @ParameterizedTest
     @ValueSource(ints = {-1, 1})
-    void anAddThatIsASecondFromItsRowIsNeitherUndoneNorDoubled(int rowAfterCall) {
+    void callsThatAreASecondFromTheirRowsAreNeitherUndoneNorDoubled(int rowAfterCall) {
         settings = settings.toBuilder().followInterval(Duration.ofHours(1)).build();
         TestBoard node = start(following("7d"));
         String pass = new BoardKeys(namespace, "hot").lease("events");
         HashOperations<String, String, String> hashes = redis.template().opsForHash();
         eventually().until(() -> hashes.hasKey(namespace + ":follow:1", pass));
-        Instant called = clock.instant().plusSeconds(20);
-        node.board.add(1, 1, called);
-        comment(1, 1, called.plusSeconds(rowAfterCall));
-        comment(2, 2, called.minusSeconds(5));
-        node.ranks.flush();
 
-        for (Instant now : List.of(called.plusSeconds(Math.min(rowAfterCall, 0)), called.plusSeconds(5))) {
-            clock.set(now);
+        for (int round = 1; round <= 3; round++) {
+            Instant called = clock.instant().plusSeconds(20);
+            node.board.add(1, 1, called);
+            comment(1, 1, called.plusSeconds(rowAfterCall));
+            comment(2, 2, called.minusSeconds(5));
+            node.ranks.flush();
+            clock.set(called.plusSeconds(Math.min(rowAfterCall, 0)));
             hashes.delete(namespace + ":follow:1", pass);
             eventually().until(() -> hashes.hasKey(namespace + ":follow:1", pass));
-            assertThat(node.top("7d")).containsExactly("1:2=2", "2:1=1");
+
+            assertThat(node.top("7d")).containsExactly("1:2=" + 2 * round, "2:1=" + round);
         }
     }
 

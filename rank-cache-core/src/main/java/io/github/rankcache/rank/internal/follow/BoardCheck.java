@@ -116,7 +116,8 @@ public final class BoardCheck {
             }
             LongAdder latestEvents = new LongAdder();
             if (follows && upToNow) {
-                requireNonNull(newEvents).followTo(stop, generation, now + 1, true, latestEvents::add);
+                requireNonNull(newEvents)
+                        .followTo(stop, generation, now + 1, clock.instant().getEpochSecond(), latestEvents::add);
             }
             long until = exact ? position.from() : now + 1;
             Report report =

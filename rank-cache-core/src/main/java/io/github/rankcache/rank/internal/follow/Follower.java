@@ -274,7 +274,12 @@ public final class Follower {
             try {
                 return follows(layout)
                         ? requireNonNull(newEvents)
-                                .followTo(run, layout.latest(), until.getAsLong(), false, events -> {})
+                                .followTo(
+                                        run,
+                                        layout.latest(),
+                                        until.getAsLong(),
+                                        clock.instant().getEpochSecond(),
+                                        events -> {})
                         : new Pacer.Found(0);
             } catch (RankCacheException e) {
                 if (SupersededException.caused(e)) {

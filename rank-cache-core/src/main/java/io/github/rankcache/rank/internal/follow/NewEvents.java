@@ -9,8 +9,6 @@ import io.github.rankcache.rank.internal.source.EventSource;
 import io.github.rankcache.rank.internal.window.Span;
 import io.github.rankcache.rank.internal.write.AddPoints;
 import java.time.Duration;
-import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
@@ -32,7 +30,6 @@ public final class NewEvents {
     private final Supplier<CompletableFuture<Void>> flush;
     private final Runnable wentBack;
     private volatile long followedTo;
-    private volatile Set<List<String>> putOff = Set.of();
     private volatile int disagreements;
     private volatile Deadline disagreesUntil = Deadline.after(Duration.ZERO);
 
@@ -52,24 +49,23 @@ public final class NewEvents {
 
     /**
      * Follows the source up to an epoch second, by which every {@code add} for an earlier event should have arrived.
-     *
-     * @param isLast whether the caller needs the result now, so that no id may wait for another pass
      */
-    Pacer.Found followTo(StopToken stop, Generation generation, long second, boolean isLast, LongConsumer eventsRead) {
+    Pacer.Found followTo(StopToken stop, Generation generation, long second, long now, LongConsumer eventsRead) {
         FollowState state = new FollowState(store, generation);
         FollowState.Position position = state.resume(second);
         if (position.to() < followedTo) {
             followedTo = 0;
             wentBack.run();
         }
-        Span period = new Span(position.from(), Math.max(position.to(), second));
-        Set<List<String>> waited = putOff;
-        Revisions revisions = new Revisions(
-                addPoints, generation, new Span(position.to(), period.to()), id -> !isLast && !waited.contains(id));
-        if (period.from() < period.to()) {
+        Span unread = new Span(position.to(), Math.max(position.to(), second));
+        // A database may round the present up to the next second.
+        Span period = new Span(position.from(), Math.max(unread.to(), now + 2));
+        Revisions revisions = new Revisions(addPoints, generation, unread);
+        if (period.from() < unread.to()) {
+            Futures.join(flush.get());
             try (Tally tally = new Tally((cell, a, b) -> a.combine(generation.score(), b))) {
                 state.readNotes(stop, period.from(), (scope, id, at, value) -> {
-                    if (at <= period.to()) {
+                    if (period.contains(at)) {
                         tally.add(scope, id, at, Tally.Side.STORED, value);
                     }
                 });
@@ -87,13 +83,12 @@ public final class NewEvents {
                 revisions.finish();
             }
         }
-        putOff = revisions.putOff();
         if (revisions.sawAdds()) {
             int inARow = revisions.undidMostAdds() ? disagreements + 1 : 0;
             disagreements = inARow;
             disagreesUntil = Deadline.after(inARow >= DISAGREEMENTS ? DISAGREEMENT_SHOWN_FOR : Duration.ZERO);
         }
-        followedTo = state.advance(position.to(), period.to()).to();
+        followedTo = state.advance(unread.from(), unread.to()).to();
         return new Pacer.Found(
                 revisions.corrected(),
                 disagreesUntil.hasPassed()
