@@ -20,7 +20,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Recurring work, such as a rebuild, a reload or a sync. It never runs twice at once on this node, and its
+ * Recurring work, such as a check, a reload or a sync. It never runs twice at once on this node, and its
  * {@linkplain JobRun#tryLease lease} keeps other nodes from running it at the same time.
  *
  * <p>A step that throws anything, or passes no {@linkplain JobRun#checkpoint checkpoint} for too long, loses the lease

@@ -130,7 +130,7 @@ class WriteBufferTests {
         IntStream.range(0, 1000).forEach(again -> writer.offer(new Entry(Priority.VIEW, 1)));
 
         assertThat(meter("buffer.bytes")).isEqualTo(75_000);
-        assertThat(offerMany(Priority.WRITE)).isEqualTo(50);
+        assertThat(offerMany(Priority.WRITE)).isEqualTo(25);
         redisAnswers.complete(null);
         writer.flush().join();
         assertThat(meter("buffer.bytes")).isZero();

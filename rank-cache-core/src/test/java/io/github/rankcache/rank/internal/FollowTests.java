@@ -81,6 +81,20 @@ class FollowTests extends FollowTestBase {
     }
 
     @Test
+    void aBackdatedCallThatArrivesAfterItsRowWasReadIsMendedByTheNextCheck() {
+        settings = settings.toBuilder().flushInterval(Duration.ofHours(1)).build();
+        TestBoard node = start(following("7d"));
+        comment(1, 1, daysAgo(1));
+        awaitTop(node, "7d", "1:1=1");
+
+        node.board.add(1, 1, daysAgo(1));
+        node.ranks.flush();
+        awaitCheck(node);
+
+        assertThat(node.top("7d")).containsExactly("1:1=1");
+    }
+
+    @Test
     void aChangedWeightHasAppliedWhenStartUpEnds() {
         BoardBuilder definition = following("7d");
         comment(1, 2, daysAgo(1));

@@ -110,6 +110,7 @@ class HiddenIdsTests extends BoardTestBase {
                 .containsExactly("1", "2", "4", "5");
 
         node.board.hide(2);
+        node.ranks.flush();
         database.jdbc().execute("insert into spam values (4)");
         assertThat(ids(start(definition))).containsExactly("1", "5");
 

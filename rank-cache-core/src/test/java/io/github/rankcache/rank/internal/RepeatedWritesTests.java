@@ -6,13 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rankcache.internal.monitor.Activity;
 import io.github.rankcache.rank.Board;
-import io.github.rankcache.rank.RankEvent;
 import java.time.Duration;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -80,8 +76,8 @@ class RepeatedWritesTests extends BoardTestBase {
     }
 
     @Test
-    void backdatedWritesMergeWhileNoRebuildCanBegin() {
-        TestBoard node = startWithSettleTime(windows("7d"), Duration.ofHours(1));
+    void backdatedWritesMerge() {
+        TestBoard node = start("7d");
         node.board.add(1, 1);
         node.ranks.flush();
 
@@ -93,32 +89,6 @@ class RepeatedWritesTests extends BoardTestBase {
 
         assertThat(node.node.buffer().size()).isEqualTo(1);
         assertThat(node.top("7d")).containsExactly("1:1=" + adds);
-    }
-
-    @Test
-    @Tag("full")
-    void backdatedWritesStayApartAcrossTheQueryOfAnotherNodesRebuild() {
-        List<RankEvent> events = new CopyOnWriteArrayList<>();
-        BoardBuilder definition = windows("7d").source((since, until) -> List.copyOf(events).stream());
-        TestBoard writer = startWithSettleTime(definition, Duration.ofSeconds(2));
-        TestBoard rebuilder = startWithSettleTime(definition, Duration.ofSeconds(2));
-        Runnable comment = () -> {
-            events.add(RankEvent.of(1, 1, daysAgo(1)));
-            writer.board.add(1, 1, daysAgo(1));
-        };
-        comment.run();
-        writer.ranks.flush();
-
-        comment.run();
-        rebuilder.ranks.rebuild("hot");
-        comment.run();
-
-        assertThat(writer.top("7d")).containsExactly("1:1=3");
-    }
-
-    private TestBoard startWithSettleTime(BoardBuilder definition, Duration settleTime) {
-        return closing(new TestBoard(redis.connectionFactory(), settings, clock, definition, settleTime))
-                .start();
     }
 
     @Test
