@@ -88,7 +88,9 @@ abstract class BindingTestBase {
                 .bannerMode(Banner.Mode.OFF)
                 .registerShutdownHook(false)
                 .properties(all)
-                .initializers(context -> Stream.of(beans).forEach(bean -> context.getBeanFactory().registerSingleton(bean instanceof Rows ? "rows" : "other", bean)))
+                .initializers(context -> Stream.of(beans)
+                        .forEach(bean -> context.getBeanFactory()
+                                .registerSingleton(bean instanceof Rows ? "rows" : "other", bean)))
                 .run();
     }
 

@@ -1,7 +1,7 @@
 package io.github.rankcache.binding;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rankcache.cache.PreloadRegistry;
 import io.github.rankcache.rank.RankService;
@@ -92,7 +92,8 @@ class HibernateInstantTests {
                 }
                 return;
             }
-            try (hibernate; ConfigurableApplicationContext application = BindingTestBase.start(properties, hibernate)) {
+            try (hibernate;
+                    ConfigurableApplicationContext application = BindingTestBase.start(properties, hibernate)) {
                 assertThat(application
                                 .getBean(RankService.class)
                                 .board("recent")

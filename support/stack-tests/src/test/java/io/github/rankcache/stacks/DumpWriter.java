@@ -169,14 +169,12 @@ class DumpWriter {
         host.flush();
 
         // The layout that first names a retired generation travels as a string inside JSON.
-        cutOffAfter(
-                "unswept",
-                "retired\\\":[\\\"",
-                node -> {
-                    // Only a change of the score, here and back, replaces a generation.
-                    site.start(redis, "boards\\.unswept\\..*", Map.of("rankcache.boards.unswept.score", "highest")).close();
-                    node.bean(RankService.class).rebuild("unswept");
-                });
+        cutOffAfter("unswept", "retired\\\":[\\\"", node -> {
+            // Only a change of the score, here and back, replaces a generation.
+            site.start(redis, "boards\\.unswept\\..*", Map.of("rankcache.boards.unswept.score", "highest"))
+                    .close();
+            node.bean(RankService.class).rebuild("unswept");
+        });
         String bucket = redis.keys(NAMESPACE + ":rank:{rolling}:").stream()
                 .filter(key -> key.matches(".*}:[^:]+:b:.*"))
                 .findFirst()
