@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -43,19 +44,18 @@ class DatabaseFaultTests extends Drill {
         traffic.awaitRecovery();
 
         traffic.stopAndCheckTotals();
-        List<String> subjects = List.of(
-                "Syncing counter",
-                "Reading the totals",
-                "Board hot is answering",
-                "Checking board hot",
-                "Reading the new events of board hot",
-                "Loading cache post");
+        List<String> certain = List.of("Syncing counter", "Reading the totals", "Board hot is answering");
+        // A paced job may have no turn during the outage.
+        List<String> subjects = Stream.concat(
+                        certain.stream(),
+                        Stream.of("Checking board hot", "Reading the new events of board hot", "Loading cache post"))
+                .toList();
         assertThat(log.warnings()).allMatch(line -> subjects.stream().anyMatch(line::startsWith));
         for (String subject : subjects) {
             assertThat(log.warnings())
-                    .as("at most one for each node")
+                    .as("at most one \"%s\" for each node", subject)
                     .filteredOn(line -> line.startsWith(subject))
-                    .hasSizeBetween(1, 2);
+                    .hasSizeBetween(certain.contains(subject) ? 1 : 0, 2);
         }
     }
 

@@ -29,7 +29,11 @@ record ForumAnswers(Forum forum, TestRedis redis, JdbcTemplate jdbc) {
         }
         assertDecayed(node.hot().window("decay-6h"));
         for (String window : List.of("7d", "all")) {
-            assertSums("sections " + window, node.board("sections").window(window), comments("points", window));
+            // H2 keeps a comment that is committed after its post was deleted, and that has no section.
+            assertSums(
+                    "sections " + window,
+                    node.board("sections").window(window),
+                    comments("points", window) + " and post_id in (select id from post)");
             for (String section : Forum.SECTIONS) {
                 assertSums(
                         "section " + section + " " + window,

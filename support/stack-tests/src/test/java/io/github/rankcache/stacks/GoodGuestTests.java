@@ -33,8 +33,8 @@ class GoodGuestTests extends Drill {
     private boolean libraryOn;
 
     @ParameterizedTest
-    @CsvSource({"POSTGRESQL, pg_sleep(3) is not null, true", "MARIADB, sleep(3) = 0, false"})
-    void noTransactionFailsBecauseOfUsAndEveryViewArrives(TestDatabase kind, String slowCondition, String autoCommit) {
+    @CsvSource({"POSTGRESQL, pg_sleep(3), true", "MARIADB, sleep(3), false"})
+    void noTransactionFailsBecauseOfUsAndEveryViewArrives(TestDatabase kind, String sleep, String autoCommit) {
         open(RedisStack.configured().with(RedisStack.Topology.STANDALONE), kind);
         server = redis.masters().get(0);
         toRedis = proxyToRedis();
@@ -51,7 +51,8 @@ class GoodGuestTests extends Drill {
                 .set("views.post.sync-interval", "200ms")
                 .set("views.flood.once-per", "1m")
                 .set("caches.post.query", "select id, title, body from post")
-                .set("caches.slow.query", "select id, title from post where (select " + slowCondition + ")")
+                // The limit makes it sleep once, and not for each row.
+                .set("caches.slow.query", "select id, title from post, (select " + sleep + " as slept limit 1) s")
                 .set("caches.slow.preload", "none");
 
         Map<String, Long> without = failuresByFault(false);
