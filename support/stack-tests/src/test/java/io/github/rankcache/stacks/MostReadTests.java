@@ -273,7 +273,7 @@ class MostReadTests extends Drill {
         });
     }
 
-    /** {@code -Drankcache.test.daily-rows=10000000} runs it at the size that the manual promises. */
+    /** {@code -Drankcache.test.daily-rows=10000000} runs it at full size. */
     @Tag("full")
     @Test
     void yearOfDailyRowsIsRebuiltInASmallHeap() {
