@@ -105,10 +105,11 @@ final class Cache implements Monitored {
         KeyLeases leases = new KeyLeases(definition, redis, keys, state, settings.timeout(), clock);
         this.loader = new BackgroundLoader(
                 name(), source, health, leases, settings.leaseTime(), memory.queueBytes(), jobs, clock);
+        Supplier<ConnectionLimit> pool = database == null ? node::hostLimit : database::limit;
         this.reloader = new Reloader(
                 new ReloadTarget(definition, redis, keys, state, local),
                 source,
-                database == null ? node::hostLimit : database::limit,
+                pool,
                 node.pacer(),
                 jobs,
                 clock,
@@ -120,7 +121,6 @@ final class Cache implements Monitored {
         ValueReader values = new ValueReader(redis, keys, definition.type(), migration::done);
         MissLoader misses = new MissLoader(source, health, values, leases, loader, settings.leaseTime());
         this.reader = new CacheReader(redis, keys, local, values, misses, invalidator);
-        Supplier<ConnectionLimit> pool = database == null ? node::hostLimit : database::limit;
         this.rows =
                 new CacheRows(definition, keys, state, leases, source, misses, invalidator, pool, settings.leaseTime());
         this.lenientReader = new LenientReader(reader, misses, this.rows, settings.timeout());

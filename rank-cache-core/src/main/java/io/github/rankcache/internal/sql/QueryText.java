@@ -21,6 +21,8 @@ public final class QueryText {
 
     private static final Pattern SELECTS = Pattern.compile("(select|with|\\() ", Pattern.CASE_INSENSITIVE);
 
+    private static final Pattern QUOTE = Pattern.compile("['\"`$]");
+
     private QueryText() {}
 
     private static Pattern tokens(String comment, String quoted) {
@@ -71,7 +73,7 @@ public final class QueryText {
         Matcher token = split(query, dialect);
         while (token.find()) {
             if (token.group("filler") == null) {
-                words.append(token.group().matches("(?s).*['\"`$].*") ? "_" : token.group())
+                words.append(QUOTE.matcher(token.group()).find() ? "_" : token.group())
                         .append(' ');
             } else if (token.group().equals(";") && !words.isEmpty()) {
                 words.append("; ");

@@ -210,10 +210,8 @@ public final class BoardCheck {
     /** Also makes a generation that was being built the one that is read. */
     private void update(Generation generation, UnaryOperator<Checks> change) {
         store.layouts().update(stored -> {
-            Generation latest = store.layouts().stillChecked(stored, generation);
-            return stored.layout()
-                    .withLatest(latest.withChecks(change.apply(latest.checks())))
-                    .switched();
+            store.layouts().stillChecked(stored, generation);
+            return stored.layout().withChecks(change).switched();
         });
     }
 

@@ -15,7 +15,6 @@ import io.github.rankcache.internal.settings.Schedule;
 import io.github.rankcache.internal.sql.ConnectionLimit;
 import io.github.rankcache.rank.internal.definition.BoardDefinition;
 import io.github.rankcache.rank.internal.layout.Checks;
-import io.github.rankcache.rank.internal.layout.Generation;
 import io.github.rankcache.rank.internal.layout.Layout;
 import io.github.rankcache.rank.internal.layout.LayoutStore;
 import io.github.rankcache.rank.internal.layout.SupersededException;
@@ -214,10 +213,7 @@ public final class Follower {
     }
 
     private void change(UnaryOperator<Checks> change) {
-        layouts.update(stored -> {
-            Generation latest = stored.layout().latest();
-            return stored.layout().withLatest(latest.withChecks(change.apply(latest.checks())));
-        });
+        layouts.update(stored -> stored.layout().withChecks(change));
     }
 
     /** Goes on until the board is as defined: an upgraded board may need two passes before the real one. */

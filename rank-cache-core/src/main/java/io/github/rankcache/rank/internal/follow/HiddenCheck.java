@@ -19,11 +19,9 @@ import io.github.rankcache.rank.internal.write.Mark;
 import io.github.rankcache.rank.internal.write.StoredValue;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.LongAdder;
 
 /**
  * Makes a board's hidden ids follow its {@code hidden-query}, on one node at a time. The query is read at start-up,
@@ -113,12 +111,8 @@ public final class HiddenCheck {
 
     /** Redis is read first, and an id whose mark a call has changed since then is left as it is. */
     private long correct(StopToken stop) {
-        List<BoardWrite.Visibility> changes = new ArrayList<>();
-        LongAdder corrected = new LongAdder();
-        Runnable send = () -> {
-            corrected.add(changes.isEmpty() ? 0 : Futures.join(hideIds.change(changes)));
-            changes.clear();
-        };
+        Corrector<BoardWrite.Visibility> changes =
+                new Corrector<>(HideIds.AT_ONCE, some -> Futures.join(hideIds.change(some)));
         try (Tally tally = new Tally((cell, a, b) -> a)) {
             store.scanner(stop)
                     .add(
@@ -134,13 +128,9 @@ public final class HiddenCheck {
                 if (given != (mark == Mark.QUERY)) {
                     changes.add(new BoardWrite.Visibility(entry.id, List.of(mark), given ? Mark.QUERY : Mark.SHOWN));
                 }
-                if (changes.size() == HideIds.AT_ONCE) {
-                    send.run();
-                }
             });
         }
-        send.run();
-        return corrected.sum();
+        return changes.finish();
     }
 
     public Pacer.Pace pace() {

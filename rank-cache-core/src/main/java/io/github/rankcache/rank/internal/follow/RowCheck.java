@@ -26,7 +26,6 @@ import io.github.rankcache.rank.internal.write.Mark;
 import io.github.rankcache.rank.internal.write.StoredValue;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,7 +35,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.ToLongFunction;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -163,10 +161,10 @@ public final class RowCheck {
     private long correct(StopToken stop) {
         Generation live =
                 rows().holdsAllRows() ? store.layouts().refreshNow().layout().live() : null;
-        Corrector shown = new Corrector(ids -> hideWithoutRow(ids, stop));
-        Corrector hidden = new Corrector(ids -> showWithRow(ids, stop));
+        Corrector<String> shown = new Corrector<>(IDS_AT_ONCE, ids -> hideWithoutRow(ids, stop));
+        Corrector<String> hidden = new Corrector<>(IDS_AT_ONCE, ids -> showWithRow(ids, stop));
         // An id that has left the board needs no mark, and would be looked up for ever.
-        Corrector gone = new Corrector(ids -> Futures.join(change(ids, Visibility::hasRow)));
+        Corrector<String> gone = new Corrector<>(IDS_AT_ONCE, ids -> Futures.join(change(ids, Visibility::hasRow)));
         try (Tally tally = new Tally((cell, a, b) -> a)) {
             KeyScanner scanner = store.scanner(stop);
             scanner.add(
@@ -235,29 +233,5 @@ public final class RowCheck {
 
     public Optional<String> behind() {
         return pace.behind().map(why -> "its details are not followed: " + why);
-    }
-
-    /** Collects ids for one kind of correction, and counts those that needed it. */
-    private static final class Corrector {
-        private final ToLongFunction<List<String>> correction;
-        private final List<String> ids = new ArrayList<>();
-        private long corrected;
-
-        Corrector(ToLongFunction<List<String>> correction) {
-            this.correction = correction;
-        }
-
-        void add(String id) {
-            ids.add(id);
-            if (ids.size() == IDS_AT_ONCE) {
-                finish();
-            }
-        }
-
-        long finish() {
-            corrected += ids.isEmpty() ? 0 : correction.applyAsLong(ids);
-            ids.clear();
-            return corrected;
-        }
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -67,7 +68,9 @@ public record Layout(
         return requireNonNull(next != null ? next : live);
     }
 
-    public Layout withLatest(Generation changed) {
+    /** Changes the checks of the {@linkplain #latest latest} generation. */
+    public Layout withChecks(UnaryOperator<Checks> change) {
+        Generation changed = latest().withChecks(change.apply(latest().checks()));
         return next == null ? withLive(changed) : withNext(changed);
     }
 
