@@ -197,7 +197,7 @@ class FollowingTests extends CacheTestBase {
         template().expire(key(4), Duration.ofHours(1));
         template().delete(key(3));
 
-        sql("update post set title = 'v2' where id <> 4");
+        sql("update post set title = 'v2' where id not in (2, 4)");
         sql("delete from post where id = 2");
         sql("insert into post values (7, 'new')");
         awaitCheck(node);
