@@ -167,7 +167,7 @@ public final class Node {
                 .collect(Collectors.joining("; "));
     }
 
-    private static void throwIfInvalid(CompletableFuture<Void> loaded) {
+    static void throwIfInvalid(CompletableFuture<Void> loaded) {
         try {
             loaded.join();
         } catch (CompletionException e) {

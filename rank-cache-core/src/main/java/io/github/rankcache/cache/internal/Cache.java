@@ -1,6 +1,7 @@
 package io.github.rankcache.cache.internal;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.cache.LoadReport;
@@ -12,6 +13,7 @@ import io.github.rankcache.cache.internal.definition.CacheDefinition;
 import io.github.rankcache.cache.internal.definition.MemoryLimits;
 import io.github.rankcache.cache.internal.keys.CacheKeys;
 import io.github.rankcache.cache.internal.keys.CacheState;
+import io.github.rankcache.cache.internal.keys.ResolvedKey;
 import io.github.rankcache.cache.internal.local.LocalCopies;
 import io.github.rankcache.cache.internal.read.CacheReader;
 import io.github.rankcache.cache.internal.read.CacheRows;
@@ -44,7 +46,9 @@ import io.github.rankcache.internal.settings.NodeSettings;
 import io.github.rankcache.internal.sql.ConnectionLimit;
 import io.github.rankcache.internal.sql.Database;
 import java.time.Clock;
+import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +56,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +76,7 @@ final class Cache implements Monitored {
     private final Reloader reloader;
     private final HashMigration migration;
     private final Invalidator invalidator;
+    private final SourceReader source;
     private final CacheReader reader;
     private final CacheRows rows;
     private final LenientReader lenientReader;
@@ -78,7 +84,7 @@ final class Cache implements Monitored {
     private final @Nullable ChangePoller poller;
     private final Map<Class<?>, Decoder> decoders = new ConcurrentHashMap<>();
 
-    Cache(CacheDefinition definition, MemoryLimits memory, Codecs codecs, Node node) {
+    Cache(CacheDefinition definition, Collection<String> prefixes, MemoryLimits memory, Codecs codecs, Node node) {
         this.codecs = codecs;
         this.definition = definition;
         this.node = node;
@@ -88,7 +94,7 @@ final class Cache implements Monitored {
         Clock clock = node.clock();
         Database database = definition.dataSource() == null ? null : node.database(definition.dataSource());
 
-        this.keys = new CacheKeys(definition, settings.namespace(), redis::isSingleServer);
+        this.keys = new CacheKeys(definition, settings.namespace(), prefixes, redis::isSingleServer);
         this.state = new CacheState(redis, keys);
         this.local = new LocalCopies(definition, memory.localBytes(), node.timer());
 
@@ -99,8 +105,7 @@ final class Cache implements Monitored {
         SourceAccess access = new SourceAccess(definition, database, node.host(), node::hostLimit);
         this.health = new SourceHealth(name(), clock);
         RowEncoder encoder = new RowEncoder(definition, keys, writer);
-        SourceReader source =
-                new SourceReader(definition, rows, encoder, access, health, settings, memory.batchBytes());
+        this.source = new SourceReader(definition, rows, encoder, access, health, settings, memory.batchBytes());
 
         KeyLeases leases = new KeyLeases(definition, redis, keys, state, settings.timeout(), clock);
         this.loader = new BackgroundLoader(
@@ -136,6 +141,7 @@ final class Cache implements Monitored {
                         invalidator,
                         reloader,
                         memory.changeBytes(),
+                        requireNonNullElse(settings.sqlZone(), ZoneId.systemDefault()),
                         jobs,
                         clock)
                 : null;
@@ -181,11 +187,20 @@ final class Cache implements Monitored {
     }
 
     void refresh(Object key) {
-        rows.change(keys.resolve(key), invalidator::refresh);
+        rows.change(spellings(key), invalidator::refresh);
     }
 
     void evict(Object key) {
-        rows.change(keys.resolve(key), invalidator::evict);
+        rows.change(spellings(key), invalidator::evict);
+    }
+
+    /** An update that names "ann" can change the row "Ann", which is cached as the row spells it. */
+    private List<ResolvedKey> spellings(Object given) {
+        ResolvedKey key = keys.resolve(given);
+        return Stream.concat(
+                        Stream.of(key), source.spellings(key.key()).stream().map(keys::resolve))
+                .distinct()
+                .toList();
     }
 
     LoadReport reload() {

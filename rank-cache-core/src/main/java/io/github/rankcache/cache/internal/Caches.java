@@ -5,9 +5,9 @@ import io.github.rankcache.cache.internal.codec.Codecs;
 import io.github.rankcache.cache.internal.codec.Decoder;
 import io.github.rankcache.cache.internal.definition.CacheDefinition;
 import io.github.rankcache.cache.internal.definition.MemoryLimits;
+import io.github.rankcache.cache.internal.keys.CacheKeys;
 import io.github.rankcache.cache.internal.local.ChangeFeed;
 import io.github.rankcache.cache.internal.local.LocalCopies;
-import io.github.rankcache.cache.internal.source.RoutingWarning;
 import io.github.rankcache.internal.Feature;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.concurrent.Deadline;
@@ -75,6 +75,11 @@ public final class Caches implements Feature {
         }
     }
 
+    /** Reads the definitions now, if they come from the database. */
+    public void define() {
+        caches();
+    }
+
     private Names<Cache> caches() {
         Names<Cache> known = caches;
         return known != null ? known : create();
@@ -88,17 +93,18 @@ public final class Caches implements Feature {
 
             List<CacheDefinition> all = definitions.get();
             MemoryLimits memory = MemoryLimits.shareOf(Runtime.getRuntime().maxMemory(), all);
-            RoutingWarning.check(all);
             for (CacheDefinition definition : all) {
-                Cache cache = new Cache(definition, memory, codecs, node);
-                String other = definition.keyHandler() == null ? nameByPrefix.put(cache.prefix(), cache.name()) : null;
+                String prefix = CacheKeys.prefix(definition, node.settings().namespace());
+                String other = definition.keyHandler() == null ? nameByPrefix.put(prefix, definition.name()) : null;
                 if (other != null) {
                     throw definition.invalid(
                             "prefix",
-                            Text.quote(cache.prefix()) + " is also the prefix of cache " + other + ".",
+                            Text.quote(prefix) + " is also the prefix of cache " + other + ".",
                             "Give each cache its own.");
                 }
-                byName.put(cache.name(), cache);
+            }
+            for (CacheDefinition definition : all) {
+                byName.put(definition.name(), new Cache(definition, nameByPrefix.keySet(), memory, codecs, node));
             }
             known = new Names<>("cache", byName);
             caches = known;

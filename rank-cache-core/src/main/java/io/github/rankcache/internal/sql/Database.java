@@ -10,6 +10,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -71,6 +73,17 @@ public final class Database {
             dialect = known;
         }
         return known;
+    }
+
+    /** Returns the database and schema that unqualified tables are in. A pooler's alias is not its name. */
+    public String name() {
+        ConnectionCallback<String> name = connection -> dialect(connection) == Dialect.POSTGRESQL
+                ? new JdbcTemplate(dataSource)
+                        .queryForObject("select concat_ws('.', current_database(), current_schema())", String.class)
+                : Stream.of(connection.getCatalog(), connection.getSchema())
+                        .filter(part -> part != null && !part.equals("def"))
+                        .collect(Collectors.joining("."));
+        return limit.forCaller(() -> readCurrent(() -> requireNonNull(new JdbcTemplate(dataSource).execute(name))));
     }
 
     /** Reads from the primary, in a transaction that is rolled back; or on the connection that this thread has. */

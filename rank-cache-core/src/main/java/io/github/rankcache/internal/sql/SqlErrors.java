@@ -74,6 +74,11 @@ public final class SqlErrors {
         return has(failure, e -> state(e).startsWith("22") || BAD_TEXT.contains(e.getErrorCode()));
     }
 
+    /** Tells whether MySQL or MariaDB refused text that a column cannot hold, which leaves the transaction usable. */
+    public static boolean isBadText(Throwable failure) {
+        return has(failure, e -> BAD_TEXT.contains(e.getErrorCode()));
+    }
+
     /** Tells whether a statement failed because it would have had to wait. */
     public static boolean isLocked(Throwable failure) {
         return has(

@@ -30,6 +30,14 @@ final class CommitActions implements TransactionSynchronization, PriorityOrdered
     private boolean committing;
     private boolean committed;
 
+    /** An action that also runs if nobody knows whether the commit succeeded. */
+    private record AlsoInDoubt(Runnable action) implements Runnable {
+        @Override
+        public void run() {
+            action.run();
+        }
+    }
+
     /** Returns those of this thread's Spring transaction, if it has any. */
     static @Nullable CommitActions current() {
         return CURRENT.get();
@@ -54,8 +62,8 @@ final class CommitActions implements TransactionSynchronization, PriorityOrdered
         return pending != null && pending.committing;
     }
 
-    void add(Runnable action) {
-        actions.add(action);
+    void add(Runnable action, boolean inDoubt) {
+        actions.add(inDoubt ? new AlsoInDoubt(action) : action);
         if (committed) {
             runActions();
         }
@@ -97,9 +105,12 @@ final class CommitActions implements TransactionSynchronization, PriorityOrdered
     @Override
     public void afterCompletion(int status) {
         suspend();
-        if (status == STATUS_COMMITTED) {
-            runActions();
+        if (status != STATUS_COMMITTED) {
+            // JPA reports a failed commit as a rollback.
+            boolean inDoubt = committing || status == STATUS_UNKNOWN;
+            actions.removeIf(action -> !(inDoubt && action instanceof AlsoInDoubt));
         }
+        runActions();
     }
 
     private void runActions() {

@@ -55,21 +55,32 @@ public final class HostTransaction {
      * back. With no transaction left to wait for, the action runs at once.
      */
     public static void afterCommit(Runnable action) {
+        afterCommit(action, false);
+    }
+
+    /** As {@link #afterCommit}, but also after a commit that failed, since it may only have lost its reply. */
+    public static void unlessRolledBack(Runnable action) {
+        afterCommit(action, true);
+    }
+
+    private static void afterCommit(Runnable action, boolean inDoubt) {
         if (takesCallbacks()) {
-            CommitActions.currentOrNew().add(OTHERS.isEmpty() ? action : () -> afterOtherCommit(action));
+            CommitActions.currentOrNew()
+                    .add(OTHERS.isEmpty() ? action : () -> afterOtherCommit(action, inDoubt), inDoubt);
         } else {
-            afterOtherCommit(action);
+            afterOtherCommit(action, inDoubt);
         }
     }
 
     /** Spring's transaction may be inside another library's, which has the last word. */
-    private static void afterOtherCommit(Runnable action) {
+    private static void afterOtherCommit(Runnable action, boolean inDoubt) {
         OtherTransactions other = other();
         if (other == null) {
             action.run();
         } else {
             other.register(onCompletion(status -> {
-                if (status == TransactionSynchronization.STATUS_COMMITTED) {
+                if (status == TransactionSynchronization.STATUS_COMMITTED
+                        || (inDoubt && status == TransactionSynchronization.STATUS_UNKNOWN)) {
                     action.run();
                 }
             }));
@@ -78,13 +89,19 @@ public final class HostTransaction {
 
     /** Runs the action when this thread's transaction has committed or rolled back, or at once if there is none. */
     public static void whenEnded(Runnable action) {
-        OtherTransactions other = other();
-        if (other != null) {
-            other.register(onCompletion(status -> action.run()));
-        } else if (takesCallbacks()) {
-            TransactionSynchronizationManager.registerSynchronization(onCompletion(status -> action.run()));
+        if (takesCallbacks()) {
+            TransactionSynchronizationManager.registerSynchronization(onCompletion(status -> whenOtherEnded(action)));
         } else {
+            whenOtherEnded(action);
+        }
+    }
+
+    private static void whenOtherEnded(Runnable action) {
+        OtherTransactions other = other();
+        if (other == null) {
             action.run();
+        } else {
+            other.register(onCompletion(status -> action.run()));
         }
     }
 

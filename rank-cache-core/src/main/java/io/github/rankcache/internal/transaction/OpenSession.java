@@ -3,6 +3,7 @@ package io.github.rankcache.internal.transaction;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
@@ -61,6 +62,24 @@ public final class OpenSession {
             return work.get();
         } finally {
             TransactionSynchronizationManager.unbindResource(dataSource);
+        }
+    }
+
+    /** Writes the entities that this thread's transaction has changed, as JPA does before a query of its own. */
+    public static void flush() {
+        if (TransactionSynchronizationManager.isCurrentTransactionReadOnly() || HostTransaction.hasEnded()) {
+            return;
+        }
+        for (Object bound :
+                List.copyOf(TransactionSynchronizationManager.getResourceMap().values())) {
+            try {
+                if (bound.getClass().getName().equals(HOLDER)
+                        && Boolean.TRUE.equals(call(bound, "getEntityManager", "isJoinedToTransaction"))) {
+                    var unused = call(bound, "getEntityManager", "flush");
+                }
+            } catch (ReflectiveOperationException e) {
+                ReflectionUtils.handleReflectionException(e);
+            }
         }
     }
 

@@ -8,7 +8,9 @@ import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.monitor.Activity;
 import io.github.rankcache.testing.TestDatabase;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -124,5 +126,34 @@ class ChangedColumnTests extends CacheTestBase {
 
         eventually().until(() -> dataKeys().isEmpty());
         assertThat(node.title(1)).isEqualTo("v2");
+    }
+
+    @Test
+    void theHourThatRepeatsWhenSummerTimeEndsIsSeen() {
+        settings = settings.toBuilder().sqlZone(ZoneId.of("America/New_York")).build();
+        clock.set(Instant.parse("2024-11-03T05:57:00Z"));
+        TestCache cache = polled(TestDatabase.H2);
+        put(2, "v1", LocalDateTime.parse("2024-11-03T01:57:00"));
+        Running node = start(cache);
+        awaitPolls(node);
+        clock.advance(Duration.ofMinutes(8));
+        awaitPolls(node);
+
+        put(1, "v2", LocalDateTime.parse("2024-11-03T01:05:00"));
+
+        awaitStored(1, "v2");
+    }
+
+    @ParameterizedTest
+    @MethodSource(DATABASES)
+    void changesAreSeenAfterTheDatabasesClockWentBack(TestDatabase kind) {
+        TestCache cache = polled(kind);
+        Instant beforeItWentBack = Instant.now().plus(Duration.ofMinutes(50));
+        template().opsForHash().put(namespace + ":cache-state:1:{post}", "polled", beforeItWentBack.toString());
+        awaitPolls(start(cache));
+
+        sql("update post set title = 'v2', changed_at = current_timestamp where id = 1");
+
+        awaitStored(1, "v2");
     }
 }

@@ -10,7 +10,6 @@ import io.github.rankcache.cache.ReadThroughHandler;
 import io.github.rankcache.cache.internal.definition.HostBean;
 import io.github.rankcache.cache.internal.definition.Preload;
 import io.github.rankcache.testing.Database;
-import io.github.rankcache.testing.LogCapture;
 import io.github.rankcache.testing.SplittingDataSource;
 import io.github.rankcache.testing.TestDatabase;
 import java.util.ArrayList;
@@ -182,19 +181,17 @@ class ConnectionsTests extends CacheTestBase {
     }
 
     @Test
-    void routingDataSourceIsNamedAtStartUp() {
-        posts(TestDatabase.H2, 1);
-        try (LogCapture log = LogCapture.start()) {
-            start(postQuery());
-            assertThat(log.warnings()).noneMatch(line -> line.contains("tenant"));
+    void whatIsStoredDoesNotDependOnWhoAsked() {
+        posts(TestDatabase.H2, 2);
+        ThreadLocal<String> language = new InheritableThreadLocal<>();
+        Running node = start(postQuery()
+                .preload(Preload.NONE)
+                .valueHandler(HostBean.of(row -> Map.of("id", row.get("id"), "title", "for " + language.get()))));
 
-            start(postQuery().dataSource(SplittingDataSource.of(database.dataSource(), database.dataSource())));
+        language.set("me");
+        node.title(1);
+        node.posts().refresh(2);
 
-            assertThat(log.warnings())
-                    .filteredOn(line -> line.contains("tenant"))
-                    .singleElement()
-                    .asString()
-                    .contains("post", "data-source");
-        }
+        assertThat(List.of(stored(1), stored(2))).allMatch(json -> json.contains("for null"));
     }
 }

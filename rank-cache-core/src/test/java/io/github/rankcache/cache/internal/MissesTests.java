@@ -258,4 +258,21 @@ class MissesTests extends CacheTestBase {
         broken.set(false);
         assertThat(node.title(1)).isEqualTo("v2");
     }
+
+    @Test
+    void absentKeysTakeALimitedAmountOfRedis() {
+        posts(TestDatabase.H2, 1);
+        Running node = start(postQuery().preload(Preload.NONE).absentTtl(Duration.ofHours(1)));
+        List<String> unknown =
+                IntStream.range(0, 8000).mapToObj(i -> "x".repeat(500) + i).toList();
+
+        assertThat(node.posts().getAll(unknown)).isEmpty();
+
+        long entries = redis.keys(namespace + ":cache-index:").stream()
+                .mapToLong(index -> template().opsForHash().size(index))
+                .sum();
+        assertThat(entries).isBetween(1000L, 4000L);
+        assertThat(node.title(1)).isEqualTo("v1");
+        assertThat(stored(1)).isNotNull();
+    }
 }

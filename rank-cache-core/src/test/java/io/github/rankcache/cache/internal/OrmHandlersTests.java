@@ -167,6 +167,19 @@ class OrmHandlersTests extends CacheTestBase {
     }
 
     @Test
+    void aTransactionReadsAnEntityThatItHasChangedAndNotFlushed() {
+        posts(TestDatabase.H2, 1);
+        EntityManager entities = SharedEntityManagerCreator.createSharedEntityManager(useJpa());
+        Running node = start(postQuery());
+
+        new TransactionTemplate(transactionManager).executeWithoutResult(status -> {
+            entities.find(Article.class, 1L).title = "v2";
+            node.posts().refresh(1);
+            assertThat(node.title(1)).isEqualTo("v2");
+        });
+    }
+
+    @Test
     void myBatisCursorIsReadToItsEnd() throws Exception {
         posts(TestDatabase.H2, 300);
         SqlSessionFactoryBean myBatis = new SqlSessionFactoryBean();

@@ -1,5 +1,6 @@
 package io.github.rankcache.cache.internal.keys;
 
+import cn.hutool.core.util.StrUtil;
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.cache.CacheKey;
 import io.github.rankcache.cache.CacheKeyHandler;
@@ -11,6 +12,7 @@ import io.github.rankcache.internal.support.Json;
 import io.github.rankcache.internal.support.Text;
 import java.nio.charset.StandardCharsets;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
@@ -26,6 +28,7 @@ import org.springframework.util.StringUtils;
  * <table>
  * <caption>Keys, after {@code <namespace>:} unless they are data</caption>
  * <tr><td>{@code <prefix><key values>}<td>Data: a JSON string, a hash, a list or a set.
+ * <tr><td>{@code cache-aside:1:<name>:<parts as JSON>}<td>Data whose key would begin with another cache's longer prefix.
  * <tr><td>{@code cache-state:1:{<name>}}<td>Hash: see {@link CacheState}.
  * <tr><td>{@code cache-slots:1:{<name>}}<td>Bitmap of the slots that have an index.
  * <tr><td>{@code cache-index:1:{<tag>}:<name>}<td>Hash: an entry for each data key of one slot.
@@ -50,22 +53,35 @@ import org.springframework.util.StringUtils;
  *   <li>{@code x}: evicted
  * </ul>
  *
- * <p>The details of {@code r}, {@code s} and {@code a} end with {@link #partsToKeep}. A reload leaves the entry of an
- * unchanged key as it is.
+ * <p>The details of {@code r}, {@code s} and {@code a} end with {@link #partsToKeep}. They say whose value a data key
+ * holds where several keys can have one name, as (1, 23) and (12, 3) do without a separator. A reload leaves the entry
+ * of an unchanged key as it is.
  */
 public final class CacheKeys {
     private final CacheDefinition definition;
     private final String namespace;
     private final String name;
     private final String prefix;
+    private final String aside;
+    private final List<String> longerPrefixes;
     private final BooleanSupplier singleServer;
 
-    public CacheKeys(CacheDefinition definition, String namespace, BooleanSupplier singleServer) {
+    /** Takes the prefixes of all caches, so that no key of this one falls among another's. */
+    public CacheKeys(
+            CacheDefinition definition, String namespace, Collection<String> prefixes, BooleanSupplier singleServer) {
         this.definition = definition;
         this.namespace = namespace;
         this.name = Names.canonical(definition.name());
-        this.prefix = Objects.requireNonNullElse(definition.prefix(), namespace + ":cache:" + definition.name() + ":");
+        this.prefix = prefix(definition, namespace);
+        this.aside = namespace + ":cache-aside:1:" + name + ":";
+        this.longerPrefixes = Stream.concat(prefixes.stream(), Stream.of(aside))
+                .filter(other -> other.startsWith(prefix) && !other.equals(prefix))
+                .toList();
         this.singleServer = singleServer;
+    }
+
+    public static String prefix(CacheDefinition definition, String namespace) {
+        return Objects.requireNonNullElse(definition.prefix(), namespace + ":cache:" + definition.name() + ":");
     }
 
     public static String channel(String namespace) {
@@ -91,8 +107,13 @@ public final class CacheKeys {
         }
         HostBean<CacheKeyHandler> handler = definition.keyHandler();
         if (handler == null) {
-            return new ResolvedKey(
-                    key, prefix + (parts.size() == 1 ? parts.get(0) : String.join(definition.separator(), parts)));
+            String joined = prefix + (parts.size() == 1 ? parts.get(0) : String.join(definition.separator(), parts));
+            for (String other : longerPrefixes) {
+                if (joined.startsWith(other)) {
+                    return new ResolvedKey(key, aside + Json.MAPPER.writeValueAsString(parts));
+                }
+            }
+            return new ResolvedKey(key, joined);
         }
         String named = handler.get().redisKey(prefix, key);
         if (!StringUtils.hasLength(named)) {
@@ -103,9 +124,21 @@ public final class CacheKeys {
 
     /** Returns a key's parts as a JSON array, for its index entry; or nothing if its data key tells them. */
     public String partsToKeep(ResolvedKey key) {
-        boolean plain = definition.keyHandler() == null
-                && (definition.key().size() == 1 || key.key().parts().equals(split(key.redisKey())));
-        return plain ? "" : Json.MAPPER.writeValueAsString(key.key().parts());
+        return isUnambiguous(key)
+                ? ""
+                : Json.MAPPER.writeValueAsString(key.key().parts());
+    }
+
+    /** Tells whether the data key can stand for this key alone. */
+    public boolean isUnambiguous(ResolvedKey key) {
+        List<String> parts = key.key().parts();
+        String separator = definition.separator();
+        return definition.keyHandler() == null
+                && !key.redisKey().startsWith(aside)
+                && (parts.size() == 1
+                        || (!separator.isEmpty()
+                                && parts.stream()
+                                        .noneMatch(part -> StrUtil.containsAny(part, separator.toCharArray()))));
     }
 
     /** Returns the key whose value is at {@code dataKey}, or null if these settings cannot tell. */

@@ -9,6 +9,7 @@ import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -36,6 +37,7 @@ import org.springframework.data.redis.connection.ClusterSlotHashUtil;
  *   <li>{@code seen:<fingerprint>}: when a node last ran with that definition, in milliseconds
  *   <li>{@code joined}: the {@code seen} field that was added last, which tells the other nodes to check in
  *   <li>{@code clean}: when the index will hold expired entries, in milliseconds
+ *   <li>{@code absent-bytes}: what entries for absent rows have taken in the period that ends at {@code absent-until}
  *   <li>{@code hash-format}: 2 once no hash has a second field for a number
  * </ul>
  */
@@ -52,6 +54,12 @@ public final class CacheState {
     private static final Script FINISH = Script.load(CacheState.class, "finish-reload.lua");
     private static final Script MARK = Script.load(CacheState.class, "mark.lua");
     private static final String SEEN = "seen:";
+
+    /**
+     * Anyone can ask for keys that do not exist, so only this much of them is remembered in each {@code absent-ttl}.
+     */
+    private static final long MAX_ABSENT_BYTES = 2 << 20;
+
     private static final int MARKS = 16;
     private static final int SLOTS_PER_CALL = 500;
 
@@ -59,8 +67,11 @@ public final class CacheState {
     private final CacheKeys keys;
     private final AtomicInteger nextMark = new AtomicInteger();
 
+    /** Entries for absent rows that a write is about to leave in the index, which will expire at {@code cleanAt}. */
+    public record Absences(Instant cleanAt, long bytes, Duration ttl) {}
+
     /** The generations of the latest reload to begin, and of the latest to finish. */
-    public record Generations(long current, long complete) {
+    public record Generations(long current, long complete, boolean roomForAbsences) {
         /** Returns the oldest generation whose index entries a reload may still read. */
         public long needed() {
             return current == complete ? current + 1 : current;
@@ -155,25 +166,24 @@ public final class CacheState {
         return STATE.command().key(keys.state()).arg(field).arg(value);
     }
 
-    /**
-     * Must be called before any write to these slots, of which there is at least one.
-     *
-     * @param cleanAt when index entries that the write leaves will expire, unless they expire with their values
-     */
-    public CompletableFuture<Generations> announce(Collection<Integer> slots, @Nullable Instant cleanAt) {
+    /** Must be called before any write to these slots, of which there is at least one. */
+    public CompletableFuture<Generations> announce(Collection<Integer> slots, @Nullable Absences absences) {
         List<CompletableFuture<Reply>> calls = ListUtil.partition(List.copyOf(slots), SLOTS_PER_CALL).stream()
                 .map(some -> {
                     Command command = ANNOUNCE.command()
                             .key(keys.state())
                             .key(keys.slots())
-                            .arg(toMillis(cleanAt));
+                            .arg(absences == null ? "" : toMillis(absences.cleanAt()))
+                            .arg(absences == null ? 0 : absences.bytes())
+                            .arg(absences == null ? 0 : absences.ttl().toMillis());
                     some.forEach(slot -> command.arg(slot.longValue()));
                     return redis.submit(command);
                 })
                 .toList();
         return Futures.all(calls)
                 .thenCompose(done -> calls.get(0))
-                .thenApply(reply -> new Generations(reply.whole(0), reply.whole(1)));
+                .thenApply(
+                        reply -> new Generations(reply.whole(0), reply.whole(1), reply.whole(2) <= MAX_ABSENT_BYTES));
     }
 
     /** Returns the slots that have been announced. */

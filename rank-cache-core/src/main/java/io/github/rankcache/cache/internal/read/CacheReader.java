@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -65,6 +66,10 @@ public final class CacheReader {
     }
 
     public Optional<Object> get(Object key, Decoder decoder) {
+        if (invalidator.hasOpenChanges()) {
+            return getAll(Collections.singletonList(key), decoder).values().stream()
+                    .findFirst();
+        }
         LocalCopy copy = local.find(key);
         if (copy == null) {
             return getRemote(keys.resolve(key), decoder);
@@ -89,8 +94,9 @@ public final class CacheReader {
         Map<K, Object> found = CollectionUtils.newLinkedHashMap(wanted.size());
         List<K> given = new ArrayList<>(wanted.size());
         List<ResolvedKey> resolved = new ArrayList<>(wanted.size());
+        boolean changing = invalidator.hasOpenChanges();
         for (K key : wanted) {
-            LocalCopy copy = local.find(key);
+            LocalCopy copy = changing ? null : local.find(key);
             if (copy != null) {
                 localHits.increment();
                 found.put(key, copy.read(decoder));
@@ -101,7 +107,7 @@ public final class CacheReader {
         }
         int at = 0;
         for (List<ResolvedKey> some : ListUtil.partition(resolved, SourceReader.MAX_KEYS)) {
-            for (StoredValue value : remote.apply(some)) {
+            for (StoredValue value : changing ? withOwnRows(some, remote) : remote.apply(some)) {
                 if (value.isNone()) {
                     found.remove(given.get(at));
                 } else {
@@ -111,6 +117,22 @@ public final class CacheReader {
             }
         }
         return found;
+    }
+
+    /** A transaction reads the keys that it has refreshed or evicted from its own connection. */
+    private List<StoredValue> withOwnRows(
+            List<ResolvedKey> wanted, Function<List<ResolvedKey>, List<StoredValue>> remote) {
+        List<ResolvedKey> own =
+                wanted.stream().filter(invalidator::isOpenChange).toList();
+        Map<ResolvedKey, StoredValue> rows = own.isEmpty() ? Map.of() : misses.loadOwn(own);
+        missed.add(own.size());
+        Iterator<StoredValue> others = remote.apply(wanted.stream()
+                        .filter(key -> !invalidator.isOpenChange(key))
+                        .toList())
+                .iterator();
+        return wanted.stream()
+                .map(key -> invalidator.isOpenChange(key) ? rows.getOrDefault(key, StoredValue.NONE) : others.next())
+                .toList();
     }
 
     private List<StoredValue> read(List<ResolvedKey> wanted) {

@@ -125,11 +125,11 @@ public final class CacheRows implements RowLookup {
     }
 
     /** Runs a refresh or evict, and then tells the listeners. One that fails is retried, so they hear of it too. */
-    public void change(ResolvedKey key, Consumer<ResolvedKey> change) {
+    public void change(List<ResolvedKey> changed, Consumer<List<ResolvedKey>> change) {
         try {
-            change.accept(key);
+            change.accept(changed);
         } finally {
-            listeners.forEach(listener -> listener.accept(idOf(key)));
+            listeners.forEach(listener -> changed.forEach(key -> listener.accept(idOf(key))));
         }
     }
 

@@ -13,6 +13,7 @@ import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.job.LeaseWait;
 import io.github.rankcache.internal.transaction.HostTransaction;
+import io.github.rankcache.internal.transaction.OpenSession;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -84,6 +85,12 @@ public final class MissLoader {
             throw new SourceUnavailableException("The source is known to be down");
         }
         found.putAll(mustReadHere(limit) ? source.readHere(keys) : loader.read(keys, limit));
+    }
+
+    /** Returns the values of keys as this thread's transaction has changed them, and stores nothing. */
+    Map<ResolvedKey, StoredValue> loadOwn(List<ResolvedKey> keys) {
+        OpenSession.flush();
+        return source.readHere(keys);
     }
 
     /** A transaction has its connection already, and must see the rows that it has inserted. */

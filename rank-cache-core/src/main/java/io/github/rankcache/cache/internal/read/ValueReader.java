@@ -31,7 +31,7 @@ public final class ValueReader {
     private final CacheKeys keys;
     private final CacheType type;
     private final Supplier<CompletableFuture<Void>> migrated;
-    private final SharedReads<List<String>, List<StoredValue>> shared;
+    private final SharedReads<List<ResolvedKey>, List<StoredValue>> shared;
 
     public ValueReader(Redis redis, CacheKeys keys, CacheType type, Supplier<CompletableFuture<Void>> migrated) {
         this.migrated = migrated;
@@ -46,20 +46,16 @@ public final class ValueReader {
         if (wanted.isEmpty()) {
             return CompletableFuture.completedFuture(List.of());
         }
-        List<String> dataKeys = new ArrayList<>(wanted.size());
-        for (ResolvedKey key : wanted) {
-            dataKeys.add(key.redisKey());
-        }
-        return dataKeys.size() <= MAX_SHARED_KEYS && !redis.isAway() ? shared.ask(dataKeys) : fetch(dataKeys);
+        return wanted.size() <= MAX_SHARED_KEYS && !redis.isAway() ? shared.ask(wanted) : fetch(wanted);
     }
 
-    private CompletableFuture<List<List<StoredValue>>> fetchFor(List<List<String>> callers) {
-        List<String> all = new ArrayList<>();
+    private CompletableFuture<List<List<StoredValue>>> fetchFor(List<List<ResolvedKey>> callers) {
+        List<ResolvedKey> all = new ArrayList<>();
         callers.forEach(all::addAll);
         return fetch(all).thenApply(values -> {
             List<List<StoredValue>> answers = new ArrayList<>(callers.size());
             int from = 0;
-            for (List<String> asked : callers) {
+            for (List<ResolvedKey> asked : callers) {
                 answers.add(values.subList(from, from + asked.size()));
                 from += asked.size();
             }
@@ -67,15 +63,17 @@ public final class ValueReader {
         });
     }
 
-    private CompletableFuture<List<StoredValue>> fetch(List<String> dataKeys) {
-        if (type == CacheType.JSON) {
-            return redis.submit(Command.mget(dataKeys)).thenApply(ValueReader::strings);
+    private CompletableFuture<List<StoredValue>> fetch(List<ResolvedKey> wanted) {
+        if (type == CacheType.JSON && wanted.stream().allMatch(keys::isUnambiguous)) {
+            return redis.submit(Command.mget(
+                            wanted.stream().map(ResolvedKey::redisKey).toList()))
+                    .thenApply(ValueReader::strings);
         }
-        Map<String, StoredValue> found = new ConcurrentHashMap<>();
-        return Futures.all(SlotBatch.of(keys, new HashSet<>(dataKeys), key -> key).stream()
-                        .map(batch -> migrated.get().thenCompose(done -> fetchInto(found, batch.items())))
+        Map<ResolvedKey, StoredValue> found = new ConcurrentHashMap<>();
+        return Futures.all(SlotBatch.of(keys, new HashSet<>(wanted), ResolvedKey::redisKey).stream()
+                        .map(batch -> migrated.get().thenCompose(done -> fetchInto(found, batch.slot(), batch.items())))
                         .toList())
-                .thenApply(done -> dataKeys.stream()
+                .thenApply(done -> wanted.stream()
                         .map(key -> found.getOrDefault(key, StoredValue.NONE))
                         .toList());
     }
@@ -89,11 +87,13 @@ public final class ValueReader {
         return values;
     }
 
-    private CompletableFuture<Void> fetchInto(Map<String, StoredValue> found, List<String> dataKeys) {
-        if (dataKeys.isEmpty()) {
+    private CompletableFuture<Void> fetchInto(Map<ResolvedKey, StoredValue> found, int slot, List<ResolvedKey> wanted) {
+        if (wanted.isEmpty()) {
             return CompletableFuture.completedFuture(null);
         }
-        return redis.submit(READ.command().keys(dataKeys).arg(type.redisType())).thenCompose(reply -> {
+        Command command = READ.command().key(keys.index(slot)).arg(type.redisType());
+        wanted.forEach(key -> command.key(key.redisKey()).arg(keys.partsToKeep(key)));
+        return redis.submit(command).thenCompose(reply -> {
             int read = 0;
             int at = 0;
             while (at < reply.size()) {
@@ -102,9 +102,9 @@ public final class ValueReader {
                 while (parts.size() < size) {
                     parts.add(requireNonNull(reply.bytesOrNull(at++)));
                 }
-                found.put(dataKeys.get(read++), new StoredValue(parts));
+                found.put(wanted.get(read++), new StoredValue(parts));
             }
-            return fetchInto(found, dataKeys.subList(read, dataKeys.size()));
+            return fetchInto(found, slot, wanted.subList(read, wanted.size()));
         });
     }
 }

@@ -18,6 +18,8 @@ import io.github.rankcache.internal.monitor.Activity;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.zone.ZoneRules;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Comparator;
@@ -45,6 +47,9 @@ public final class ChangePoller {
     /** A time stamp may have whole seconds, so a row is loaded again for this long in case it changed twice. */
     private static final Duration SETTLING = Duration.ofSeconds(2);
 
+    /** How far time stamps with no zone go back when summer time ends. */
+    private static final Duration REPEATED = Duration.ofHours(1);
+
     /** Beyond this many rows, a reload is cheaper. */
     private static final int MAX_ROWS = 100_000;
 
@@ -58,6 +63,7 @@ public final class ChangePoller {
     private final Invalidator invalidator;
     private final Reloader reloader;
     private final int maxRows;
+    private final ZoneId zone;
     private final Clock clock;
     private final Activity polls;
     private final ExclusiveJob job;
@@ -89,6 +95,7 @@ public final class ChangePoller {
             Invalidator invalidator,
             Reloader reloader,
             long maxBytes,
+            ZoneId zone,
             Jobs jobs,
             Clock clock) {
         this.definition = definition;
@@ -99,6 +106,7 @@ public final class ChangePoller {
         this.invalidator = invalidator;
         this.reloader = reloader;
         this.maxRows = (int) Math.max(1, Math.min(maxBytes / BYTES_PER_ROW, MAX_ROWS));
+        this.zone = zone;
         this.clock = clock;
         this.polls = new Activity(clock);
         this.job = jobs.exclusive(
@@ -133,8 +141,14 @@ public final class ChangePoller {
         Instant since = saved != null
                 ? saved
                 : source.latestChange().map(latest -> latest.minus(LOOK_BACK)).orElse(Instant.EPOCH);
+        Instant stampedNow = source.now();
+        if (since.isAfter(stampedNow)) {
+            // The database's clock has gone back.
+            seen.latest.clear();
+            since = Collections.min(List.of(since.minus(REPEATED), stampedNow.minus(LOOK_BACK)));
+        }
         // This poll still reads from the old time stamp, so that a long interval leaves no gap.
-        Optional<List<QuerySource.RowChange>> changes = source.changesAfter(since, maxRows);
+        Optional<List<QuerySource.RowChange>> changes = source.changesAfter(since.minus(repeated(now)), maxRows);
         while (!seen.latest.isEmpty()
                 && !seen.latest.element().polledAt().plus(LOOK_BACK).isAfter(now)) {
             since = Collections.max(List.of(since, seen.latest.remove().stamp()));
@@ -157,6 +171,15 @@ public final class ChangePoller {
             run.checkpoint();
             state.savePolled(since);
         }
+    }
+
+    /** Returns how much further back new time stamps can lie, while the application's zone repeats an hour. */
+    private Duration repeated(Instant now) {
+        Instant earlier = now.minus(REPEATED).minus(LOOK_BACK).minus(definition.pollInterval());
+        ZoneRules rules = zone.getRules();
+        return rules.getOffset(now).getTotalSeconds() < rules.getOffset(earlier).getTotalSeconds()
+                ? REPEATED
+                : Duration.ZERO;
     }
 
     private void apply(List<QuerySource.RowChange> changes, History seen, JobRun run) {

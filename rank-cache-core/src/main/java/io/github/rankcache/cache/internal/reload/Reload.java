@@ -160,8 +160,9 @@ final class Reload implements RowEncoder.Sink {
         if (!definition.type().isCollection()) {
             loaded++;
         }
-        if (!isBeyondLimit(key.redisKey())) {
-            rowsTo.accept(new Item(keys.slot(key.redisKey()), key.redisKey(), keys.partsToKeep(key), row));
+        String parts = keys.partsToKeep(key);
+        if (!isBeyondLimit(key.redisKey() + parts)) {
+            rowsTo.accept(new Item(keys.slot(key.redisKey()), key.redisKey(), parts, row));
         }
     }
 
@@ -220,7 +221,12 @@ final class Reload implements RowEncoder.Sink {
             if (first == null || first.value().isNone()) {
                 first = item;
             }
-            if (!item.value().isNone() && !value.add(item.value())) {
+            if (item.value().isNone()) {
+                return;
+            }
+            if (definition.type().isCollection() && !item.parts().equals(first.parts())) {
+                countSkipped("key " + Text.quote(item.key()) + " is repeated");
+            } else if (!value.add(item.value())) {
                 countRepeated(item.key());
             }
         }

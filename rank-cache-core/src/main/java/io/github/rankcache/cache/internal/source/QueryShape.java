@@ -6,6 +6,7 @@ import io.github.rankcache.cache.internal.codec.naming.Fields;
 import io.github.rankcache.cache.internal.definition.CacheDefinition;
 import io.github.rankcache.internal.sql.Dialect;
 import io.github.rankcache.internal.sql.IdColumn;
+import io.github.rankcache.internal.sql.KeyType;
 import io.github.rankcache.internal.sql.QueryText;
 import io.github.rankcache.internal.sql.SqlErrors;
 import io.github.rankcache.internal.sql.TimeColumn;
@@ -41,7 +42,8 @@ record QueryShape(
     private static final Pattern ORDER =
             Pattern.compile("(?i)(.*?)((?:\\s+(?:asc|desc))?(?:\\s+nulls\\s+(?:first|last))?)");
 
-    record KeyColumn(String name, IdColumn id) {}
+    /** A column that does not compare exactly may take "ann" for "Ann". */
+    record KeyColumn(String name, IdColumn id, boolean comparesExactly) {}
 
     /** Asks the database, and tries the clauses that we add, so that a mistake shows at start-up. Reads no rows. */
     static QueryShape of(CacheDefinition definition, Dialect dialect, JdbcTemplate jdbc) {
@@ -71,7 +73,7 @@ record QueryShape(
     }
 
     /** Takes a parameter for each column of each key. */
-    String rowsOfKeys(int count) {
+    String ofKeys(String columns, int count) {
         String condition;
         if (key.size() == 1) {
             IdColumn id = key.get(0).id();
@@ -84,7 +86,16 @@ record QueryShape(
                     .collect(Collectors.joining(" and ", "(", ")"));
             condition = String.join(" or ", Collections.nCopies(count, one));
         }
-        return "select *" + QueryText.from(query) + " where " + condition + orderBy;
+        return "select " + columns + QueryText.from(query) + " where " + condition + orderBy;
+    }
+
+    String keyColumns() {
+        return key.stream().map(KeyColumn::name).collect(Collectors.joining(", "));
+    }
+
+    /** Selects the time second. With the count it gives one row on databases that want a table, too. */
+    String now() {
+        return "select count(*), current_timestamp(6)" + QueryText.from(query) + " where 1 = 0";
     }
 
     String latestChange() {
@@ -94,7 +105,7 @@ record QueryShape(
     /** Takes a time stamp. Selects each later one, 1 if the database's clock has reached it, and the row's key. */
     String changesAfter() {
         return "select " + changed + ", case when " + changed + " <= current_timestamp(6) then 1 else 0 end, "
-                + key.stream().map(KeyColumn::name).collect(Collectors.joining(", ")) + QueryText.from(query)
+                + keyColumns() + QueryText.from(query)
                 + " where "
                 + changed + " > ?";
     }
@@ -164,7 +175,10 @@ record QueryShape(
                         Text.quote(field) + " is of type " + meta.getColumnTypeName(column) + ".",
                         "Use text, a whole number, a UUID or a date, or cast it to text in the query.");
             }
-            return new KeyColumn(quoted(column), id);
+            boolean exact = id.type() != KeyType.TEXT
+                    || ((dialect == Dialect.POSTGRESQL || dialect == Dialect.H2)
+                            && !meta.getColumnTypeName(column).matches("(?i).*(citext|ignorecase).*"));
+            return new KeyColumn(quoted(column), id, exact);
         }
 
         private String orderBy() {

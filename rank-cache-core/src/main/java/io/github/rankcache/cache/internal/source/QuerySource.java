@@ -1,5 +1,6 @@
 package io.github.rankcache.cache.internal.source;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rankcache.cache.CacheKey;
@@ -9,17 +10,22 @@ import io.github.rankcache.cache.internal.definition.CacheType;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.sql.Database;
 import io.github.rankcache.internal.sql.KeyType;
+import io.github.rankcache.internal.sql.SqlErrors;
 import io.github.rankcache.internal.support.Ids;
+import io.github.rankcache.internal.transaction.OpenSession;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Timestamp;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.ArgumentPreparedStatementSetter;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.PreparedStatementSetter;
@@ -86,21 +92,56 @@ public final class QuerySource implements RowSource {
     @Override
     public void read(List<CacheKey> keys, Consumer<Map<String, Object>> rows) {
         QueryShape known = shape();
+        select(known, "*", keys, result -> Columns.forEachRow(result, definition, rows));
+    }
+
+    @Override
+    public List<CacheKey> spellings(CacheKey key) {
+        QueryShape known = shape;
+        if (known == null || known.key().stream().allMatch(QueryShape.KeyColumn::comparesExactly)) {
+            return List.of();
+        }
+        Set<CacheKey> found = new HashSet<>();
+        ResultSetExtractor<Boolean> reader = rows -> {
+            while (rows.next()) {
+                Optional.ofNullable(key(rows, 1, known.key())).ifPresent(found::add);
+            }
+            return true;
+        };
+        return OpenSession.lend(
+                database.dataSource(),
+                () -> database.limit().forCaller(() -> {
+                    select(known, known.keyColumns(), List.of(key), reader);
+                    return List.copyOf(found);
+                }));
+    }
+
+    /** Leaves out the keys that the column cannot hold, such as an emoji in Latin-1 text, by halving the list. */
+    private void select(QueryShape known, String columns, List<CacheKey> keys, ResultSetExtractor<?> reader) {
         List<Object> values = new ArrayList<>();
         keys.forEach(key -> values.addAll(parameters(key, known.key())));
         int count = values.size() / known.key().size();
         if (count == 0) {
             return;
         }
-        jdbc.query(
-                known.rowsOfKeys(count),
-                statement -> {
-                    new ArgumentPreparedStatementSetter(values.toArray()).setValues(statement);
-                    if (count == 1 && everyRowIsKept(known)) {
-                        statement.setMaxRows(definition.maxElements());
-                    }
-                },
-                (ResultSetExtractor<Long>) result -> Columns.forEachRow(result, definition, rows));
+        PreparedStatementSetter parameters = statement -> {
+            new ArgumentPreparedStatementSetter(values.toArray()).setValues(statement);
+            if (count == 1 && everyRowIsKept(known)) {
+                statement.setMaxRows(definition.maxElements());
+            }
+        };
+        try {
+            jdbc.query(known.ofKeys(columns, count), parameters, reader);
+        } catch (DataAccessException e) {
+            // Every column can hold ASCII, so then the fault is the query's own.
+            if (!SqlErrors.isBadText(e) || US_ASCII.newEncoder().canEncode(keys.toString())) {
+                throw e;
+            }
+            if (keys.size() > 1) {
+                select(known, columns, keys.subList(0, keys.size() / 2), reader);
+                select(known, columns, keys.subList(keys.size() / 2, keys.size()), reader);
+            }
+        }
     }
 
     /** Tells whether the database may apply the limit. A text key can also match rows in another letter case. */
@@ -134,6 +175,14 @@ public final class QuerySource implements RowSource {
                 .map(Timestamp::toInstant);
     }
 
+    /** Returns the time by the database's clock, as a time stamp of the column would be read. */
+    public Instant now() {
+        String sql = shape().now();
+        return database.limit()
+                .forCaller(() -> requireNonNull(jdbc.queryForObject(sql, (row, index) -> row.getTimestamp(2))))
+                .toInstant();
+    }
+
     /** Returns the rows that changed after a time, or nothing if there are more than {@code max}. */
     public Optional<List<RowChange>> changesAfter(Instant since, int max) {
         QueryShape known = shape();
@@ -145,7 +194,7 @@ public final class QuerySource implements RowSource {
             List<RowChange> changes = new ArrayList<>();
             int count = 0;
             for (; rows.next(); count++) {
-                CacheKey key = key(rows, known.key());
+                CacheKey key = key(rows, 3, known.key());
                 if (key != null) {
                     changes.add(new RowChange(key, rows.getTimestamp(1).toInstant(), rows.getInt(2) == 1));
                 }
@@ -155,10 +204,11 @@ public final class QuerySource implements RowSource {
         return database.limit().forCaller(() -> requireNonNull(jdbc.query(known.changesAfter(), parameters, reader)));
     }
 
-    private static @Nullable CacheKey key(ResultSet row, List<QueryShape.KeyColumn> columns) throws SQLException {
+    private static @Nullable CacheKey key(ResultSet row, int first, List<QueryShape.KeyColumn> columns)
+            throws SQLException {
         List<String> parts = new ArrayList<>();
         for (int i = 0; i < columns.size(); i++) {
-            String part = columns.get(i).id().read(row, 3 + i);
+            String part = columns.get(i).id().read(row, first + i);
             if (part == null || part.isEmpty() || part.length() > Ids.MAX_LENGTH) {
                 return null;
             }

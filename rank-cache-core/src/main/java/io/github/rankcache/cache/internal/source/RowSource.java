@@ -25,4 +25,9 @@ public interface RowSource {
 
     /** Reads the rows of some keys, in this thread's transaction if it has one. It may give other rows too. */
     void read(List<CacheKey> keys, Consumer<Map<String, Object>> rows);
+
+    /** Returns the keys of the rows that the source takes this key for, if they may be spelt otherwise. */
+    default List<CacheKey> spellings(CacheKey key) {
+        return List.of();
+    }
 }

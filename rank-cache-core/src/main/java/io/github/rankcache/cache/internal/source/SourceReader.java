@@ -2,6 +2,7 @@ package io.github.rankcache.cache.internal.source;
 
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.SourceUnavailableException;
+import io.github.rankcache.cache.CacheKey;
 import io.github.rankcache.cache.internal.codec.RowEncoder;
 import io.github.rankcache.cache.internal.codec.StoredValue;
 import io.github.rankcache.cache.internal.definition.CacheDefinition;
@@ -20,6 +21,7 @@ import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.springframework.dao.DataAccessException;
 
 /** Reads a cache's source as keys and values. */
 public final class SourceReader {
@@ -130,6 +132,16 @@ public final class SourceReader {
         }
     }
 
+    /** See {@link RowSource#spellings}. If the source is down, the next check finds those rows. */
+    public List<CacheKey> spellings(CacheKey key) {
+        try {
+            return health.downBecause().isPresent() ? List.of() : source.spellings(key);
+        } catch (DataAccessException | SourceUnavailableException e) {
+            var unused = health.failed(e);
+            return List.of();
+        }
+    }
+
     /** Waits for a connection for at most {@code timeout}. */
     public <T> T withConnection(Supplier<T> work) {
         return access.withConnection(work);
@@ -185,7 +197,7 @@ public final class SourceReader {
                 }
                 if (deadline.hasPassed()) {
                     throw new SourceUnavailableException(
-                            "Redis did not answer, and reading all rows takes longer than rankcache.timeout");
+                            "It cannot load single keys, and reading all rows takes longer than rankcache.timeout");
                 }
             });
         } catch (AllFound e) {

@@ -1,7 +1,5 @@
 package io.github.rankcache.cache.internal.source;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.rankcache.cache.internal.codec.RowEncoder;
 import io.github.rankcache.cache.internal.codec.StoredValue;
 import io.github.rankcache.cache.internal.codec.ValueBuilder;
@@ -14,19 +12,17 @@ import java.util.Map;
 /** Builds the values of some keys from rows, and ignores the rows of other keys. */
 final class ValueCollector implements RowEncoder.Sink {
     private final CacheDefinition definition;
-    private final Map<String, ValueBuilder> wanted = new HashMap<>();
-    private final Collection<ResolvedKey> keys;
+    private final Map<ResolvedKey, ValueBuilder> wanted = new HashMap<>();
     private int found;
 
     ValueCollector(CacheDefinition definition, Collection<ResolvedKey> keys) {
         this.definition = definition;
-        this.keys = keys;
-        keys.forEach(key -> wanted.put(key.redisKey(), new ValueBuilder(definition)));
+        keys.forEach(key -> wanted.put(key, new ValueBuilder(definition)));
     }
 
     @Override
     public void accept(ResolvedKey key, StoredValue row) {
-        ValueBuilder value = wanted.get(key.redisKey());
+        ValueBuilder value = wanted.get(key);
         if (value != null && value.add(row)) {
             found++;
         }
@@ -43,9 +39,7 @@ final class ValueCollector implements RowEncoder.Sink {
     /** Returns the values of the keys that have one. */
     Map<ResolvedKey, StoredValue> values() {
         Map<ResolvedKey, StoredValue> values = new HashMap<>();
-        for (ResolvedKey key : keys) {
-            values.put(key, requireNonNull(wanted.get(key.redisKey())).build());
-        }
+        wanted.forEach((key, value) -> values.put(key, value.build()));
         values.values().removeIf(StoredValue::isNone);
         return values;
     }

@@ -34,8 +34,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Requests wait in one queue. One thread at a time waits for a connection, and then reads all that is queued in one
  * query. Nobody joins a query that has begun, so an answer is never older than its request.
  *
- * <p>That thread is the caller's own, unless the caller gives a {@code limit} to its wait: a connection pool can block
- * a thread for half a minute while the database is down. A load goes on when its caller has stopped waiting.
+ * <p>That thread is one of ours, so that what is stored never depends on a caller's tenant, user or locale. A load goes
+ * on when its caller has stopped waiting.
  */
 public final class BackgroundLoader {
     private static final int ATTEMPTS = 5;
@@ -117,24 +117,15 @@ public final class BackgroundLoader {
             List<ResolvedKey> keys, Duration patience, @Nullable Deadline limit) {
         // A search through all rows can time out for one key, and must not take others with it.
         Request request = new Request(keys, Deadline.after(patience), !source.mayLoadKeys(), new CompletableFuture<>());
-        if (enqueue(request)) {
-            if (limit == null) {
-                serve();
-            } else {
-                serveInBackground();
-            }
-        }
+        enqueue(request);
         return request.values();
     }
 
-    /** Returns true if no thread is serving the queue yet. */
-    private synchronized boolean enqueue(Request request) {
+    private synchronized void enqueue(Request request) {
         requests.add(request);
-        return requests.size() == 1;
-    }
-
-    private void serveInBackground() {
-        var unused = jobs.submit(this::serve);
+        if (requests.size() == 1) {
+            serveRest();
+        }
     }
 
     private boolean serve() {
@@ -177,11 +168,8 @@ public final class BackgroundLoader {
 
     /** After a wait for a connection has failed, returns the requests that wait no longer. */
     private synchronized List<Request> takeUnserved(Throwable failure) {
-        Request own = requests.element();
-        Predicate<Request> ends = Thread.currentThread().isInterrupted()
-                ? own::equals
-                : request -> !(failure instanceof SourceUnavailableException)
-                        || request.patience().hasPassed();
+        Predicate<Request> ends = request -> !(failure instanceof SourceUnavailableException)
+                || request.patience().hasPassed();
         List<Request> ended = requests.stream().filter(ends).toList();
         requests.removeAll(ended);
         serveRest();
@@ -190,26 +178,20 @@ public final class BackgroundLoader {
 
     private synchronized void serveRest() {
         if (!requests.isEmpty()) {
-            serveInBackground();
+            var unused = jobs.submit(this::serve);
         }
     }
 
     /**
-     * After a query has failed, returns the requests that fail with it, and queues the others again. One bad row, or
-     * one interrupted thread, must not fail the callers who asked for other keys. An outage would fail each anyway.
+     * After a query has failed, returns the requests that fail with it, and queues the others again. One bad row must
+     * not fail the callers who asked for other keys. An outage would fail each anyway.
      */
     private List<Request> retryInnocent(List<Request> batch, Throwable failure) {
-        boolean interrupted = Thread.currentThread().isInterrupted();
-        if (batch.size() == 1 || (!interrupted && SqlErrors.isOutage(failure))) {
+        if (batch.size() == 1 || SqlErrors.isOutage(failure)) {
             return batch;
         }
-        int failing = interrupted ? 1 : 0;
-        for (Request request : batch.subList(failing, batch.size())) {
-            if (enqueue(new Request(request.keys(), request.patience(), true, request.values()))) {
-                serveInBackground();
-            }
-        }
-        return batch.subList(0, failing);
+        batch.forEach(request -> enqueue(new Request(request.keys(), request.patience(), true, request.values())));
+        return List.of();
     }
 
     /**

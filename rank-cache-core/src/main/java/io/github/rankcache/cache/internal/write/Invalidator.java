@@ -1,14 +1,15 @@
 package io.github.rankcache.cache.internal.write;
 
+import cn.hutool.core.collection.ListUtil;
 import io.github.rankcache.BufferFullException;
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.SourceUnavailableException;
 import io.github.rankcache.cache.internal.keys.ResolvedKey;
 import io.github.rankcache.cache.internal.local.LocalCopies;
 import io.github.rankcache.cache.internal.source.SourceReader;
+import io.github.rankcache.cache.internal.write.Change.Action;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.redis.Redis;
-import io.github.rankcache.internal.transaction.HostTransaction;
 import io.github.rankcache.internal.write.Batch;
 import io.github.rankcache.internal.write.BatchWriter;
 import io.github.rankcache.internal.write.Sink;
@@ -35,15 +36,8 @@ public final class Invalidator {
     private final LocalCopies local;
     private final Supplier<CompletableFuture<Void>> requestReload;
     private final BatchWriter<Change> retries;
+    private final OpenChanges open = new OpenChanges(this::sendOrKeep);
     private final AtomicBoolean reloadQueued = new AtomicBoolean();
-
-    private enum Action {
-        EVICT,
-        EVICT_AND_LOAD,
-        RELOAD_ALL
-    }
-
-    private record Change(ResolvedKey key, Action action) {}
 
     public Invalidator(
             String cache,
@@ -63,22 +57,35 @@ public final class Invalidator {
         this.retries = buffer.writer("Evicting from cache " + cache, new Retries());
     }
 
-    public void evict(ResolvedKey key) {
-        afterCommit(new Change(key, Action.EVICT));
+    public void evict(List<ResolvedKey> keys) {
+        open.add(changes(keys, Action.EVICT));
     }
 
-    public void refresh(ResolvedKey key) {
+    public void refresh(List<ResolvedKey> keys) {
         if (!source.loadsKeys()) {
-            afterCommit(new Change(key, Action.RELOAD_ALL));
+            open.add(changes(keys, Action.RELOAD_ALL));
         } else if (source.mayReadStale()) {
             // After a commit this thread still holds its connection, and must not wait for a second one.
-            afterCommit(new Change(key, Action.EVICT_AND_LOAD));
+            open.add(changes(keys, Action.EVICT_AND_LOAD));
         } else {
-            replace(List.of(key));
+            replace(keys);
         }
     }
 
-    /** Loads keys again on this thread. Readers get the old values until the new ones are stored. */
+    private static List<Change> changes(List<ResolvedKey> keys, Action action) {
+        return keys.stream().map(key -> new Change(key, action)).toList();
+    }
+
+    /** Tells whether this thread's transaction has refreshed or evicted any key. */
+    public boolean hasOpenChanges() {
+        return !open.isEmpty();
+    }
+
+    public boolean isOpenChange(ResolvedKey key) {
+        return open.contains(key);
+    }
+
+    /** Loads keys again, and waits for that. Readers get the old values until the new ones are stored. */
     public void replace(List<ResolvedKey> keys) {
         try {
             loader.load(leases.seize(keys), null);
@@ -94,9 +101,7 @@ public final class Invalidator {
 
     /** Removes keys now, or throws. */
     public void evictAll(List<ResolvedKey> keys) {
-        redis.deadline()
-                .await(send(
-                        keys.stream().map(key -> new Change(key, Action.EVICT)).toList()));
+        redis.deadline().await(send(changes(keys, Action.EVICT)));
     }
 
     /** Returns the number of changes that Redis has not taken yet. */
@@ -108,17 +113,26 @@ public final class Invalidator {
         return retries.flush();
     }
 
-    private void afterCommit(Change change) {
-        boolean inTransaction = HostTransaction.isActive();
-        HostTransaction.afterCommit(() -> {
+    private void sendOrKeep(List<Change> changes, boolean committed) {
+        RankCacheException failure = null;
+        for (List<Change> some : ListUtil.partition(changes, SourceReader.MAX_KEYS)) {
             try {
-                redis.deadline().await(send(List.of(change)));
+                if (failure == null) {
+                    redis.deadline().await(send(some));
+                }
             } catch (RankCacheException e) {
-                retry(change, inTransaction, e);
-            } finally {
-                local.drop(change.key().key());
+                failure = e;
             }
-        });
+            for (Change change : some) {
+                try {
+                    if (failure != null) {
+                        retry(change, committed, failure);
+                    }
+                } finally {
+                    local.drop(change.key().key());
+                }
+            }
+        }
     }
 
     private void retry(Change change, boolean committed, RankCacheException cause) {

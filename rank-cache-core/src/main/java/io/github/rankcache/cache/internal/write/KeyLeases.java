@@ -13,9 +13,9 @@ import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
+import java.nio.charset.StandardCharsets;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -35,6 +35,9 @@ public final class KeyLeases {
 
     /** How long the index keeps a lease that is never ended. */
     private static final Duration LEASE_LIFE = Duration.ofMinutes(10);
+
+    /** What Redis takes for an entry of the index, beyond its key. */
+    private static final int ENTRY_BYTES = 80;
 
     private final CacheDefinition definition;
     private final Redis redis;
@@ -76,7 +79,8 @@ public final class KeyLeases {
                         .arg(definition.type().redisType())
                         .arg(token)
                         .arg(timeout.toMillis())
-                        .arg(LEASE_LIFE.toMillis()))
+                        .arg(LEASE_LIFE.toMillis())
+                        .args(batch.items().stream().map(keys::partsToKeep).toList()))
                 .toList());
         Claims claims = new Claims(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         for (int batch = 0; batch < batches.size(); batch++) {
@@ -152,16 +156,23 @@ public final class KeyLeases {
         // Made here, as what follows runs on the driver's thread.
         Map<Grant, byte[]> arguments = new HashMap<>();
         grants.forEach(grant -> arguments.put(grant, value.apply(grant).asArgument(definition.type())));
-        Instant cleanAt = grants.stream().map(value).anyMatch(StoredValue::isNone)
-                ? clock.instant().plus(definition.absentTtl())
-                : null;
-        return state.announce(SlotBatch.slots(batches), cleanAt)
+        long absentBytes = grants.stream()
+                .filter(grant -> value.apply(grant).isNone())
+                .mapToLong(grant -> indexBytes(grant.key()))
+                .sum();
+        CacheState.Absences absences = absentBytes == 0
+                ? null
+                : new CacheState.Absences(
+                        clock.instant().plus(definition.absentTtl()),
+                        absentFor.isZero() ? 0 : absentBytes,
+                        definition.absentTtl());
+        return state.announce(SlotBatch.slots(batches), absences)
                 .thenCompose(generations -> Futures.each(batches, batch -> {
                     Command command = command(STORE, batch, Grant::key)
                             .arg(definition.type().redisType())
                             .arg(generations.needed())
                             .arg(keys.channel())
-                            .arg(absentFor.toMillis());
+                            .arg(generations.roomForAbsences() ? absentFor.toMillis() : 0);
                     batch.items()
                             .forEach(grant -> command.arg(grant.token())
                                     .arg(grant.replacing() ? message(grant.key()) : "")
@@ -170,6 +181,10 @@ public final class KeyLeases {
                                     .arg(keys.partsToKeep(grant.key())));
                     return redis.submit(command).thenAccept(reply -> {});
                 }));
+    }
+
+    private long indexBytes(ResolvedKey key) {
+        return ENTRY_BYTES + (key.redisKey() + keys.partsToKeep(key)).getBytes(StandardCharsets.UTF_8).length;
     }
 
     private String message(ResolvedKey changed) {

@@ -7,6 +7,8 @@ import cn.hutool.core.util.StrUtil;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.settings.Names;
+import io.github.rankcache.internal.sql.Database;
+import io.github.rankcache.internal.sql.SqlErrors;
 import io.github.rankcache.internal.sql.StreamingConnection;
 import io.github.rankcache.internal.support.Text;
 import io.github.rankcache.view.internal.definition.CounterDefinition;
@@ -22,7 +24,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.springframework.dao.DataAccessException;
 import org.springframework.dao.DuplicateKeyException;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowMapper;
 
 /** A counter's rows in {@code rankcache_sync}: for each shard, the last batch that was committed. */
@@ -61,6 +65,22 @@ public final class Ledger {
                     "Use at most " + limit + " characters.");
         }
         return name;
+    }
+
+    /** Sums up a namespace's rows. Their tokens are random, so no two databases stay alike after a sync. */
+    public static String digest(Database database, String namespace) {
+        String query = "select batch from rankcache_sync where namespace = ? order by batch";
+        try {
+            List<Long> tokens = database.limit()
+                    .forCaller(() -> database.readCurrent(
+                            () -> new JdbcTemplate(database.dataSource()).queryForList(query, Long.class, namespace)));
+            return "with rankcache_sync at " + Integer.toHexString(tokens.hashCode());
+        } catch (DataAccessException e) {
+            if (SqlErrors.isUnknownName(e)) {
+                return "without rankcache_sync";
+            }
+            throw e;
+        }
     }
 
     public CounterSql sql() {

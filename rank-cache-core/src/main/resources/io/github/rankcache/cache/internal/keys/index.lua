@@ -16,6 +16,15 @@ local function entry(generation, state, expiry, detail)
   return string.format('%.0f %s %.0f %s', generation, state, expiry, detail or '')
 end
 
+local function is_stored(state)
+  return state == 'r' or state == 's'
+end
+
+-- Tells whether an entry is about the key with these parts, and not about another key with the same name.
+local function is_about(detail, parts)
+  return parts == (string.match(detail, '%[.*') or parts)
+end
+
 local function now_millis()
   local time = redis.call('TIME')
   return time[1] * 1000 + math.floor(time[2] / 1000)

@@ -1,17 +1,29 @@
--- Reads hashes, lists or sets, and stops early once it has a few thousand parts. A key of another type reads as empty.
--- KEYS: data keys
--- ARGV: type
+-- Reads values, and stops early once it has a few thousand parts. A key of another type, or one that holds another
+-- key's value, reads as empty.
+-- KEYS: index, data keys
+-- ARGV: type, then for each key the parts that its entry keeps
 -- Result: for each key that was read, the number of its parts and the parts
-local kind = ARGV[1]
+--#include ../keys/index.lua
+local index, kind = KEYS[1], ARGV[1]
+
+local function read(key)
+  if kind == 'string' then
+    local value = redis.pcall('GET', key)
+    return type(value) == 'table' and value or {value or nil}
+  elseif kind == 'list' then
+    return redis.pcall('LRANGE', key, 0, -1)
+  end
+  return redis.pcall(kind == 'hash' and 'HGETALL' or 'SMEMBERS', key)
+end
+
+local function is_own(key, wanted)
+  local _, state, _, detail = parse(redis.call('HGET', index, key))
+  return is_stored(state) and is_about(detail, wanted)
+end
 
 local result = {}
-for _, key in ipairs(KEYS) do
-  local parts
-  if kind == 'list' then
-    parts = redis.pcall('LRANGE', key, 0, -1)
-  else
-    parts = redis.pcall(kind == 'hash' and 'HGETALL' or 'SMEMBERS', key)
-  end
+for at = 2, #KEYS do
+  local parts = (ARGV[at] == '' or is_own(KEYS[at], ARGV[at])) and read(KEYS[at]) or {}
   if parts.err and not string.find(parts.err, 'WRONGTYPE') then
     return parts
   end

@@ -53,7 +53,7 @@ local function delete(key, found)
     return KEPT
   end
   forgotten[#forgotten + 1] = key
-  return call('UNLINK', key) == 1 and DELETED or KEPT
+  return found.state ~= 'a' and call('UNLINK', key) == 1 and DELETED or KEPT
 end
 
 local function store(key, found, value, ttl)
@@ -95,7 +95,7 @@ for i = 1, #keys do
   local found = parsed[entries[i]]
   if not found then
     local generation, state, _, detail = parse(entries[i])
-    found = {generation = generation, state = state, stored = state == 'r' or state == 's',
+    found = {generation = generation, state = state, stored = is_stored(state),
              batch = string.match(detail, '^%d+'), parts = string.match(detail, '%[.*')}
     parsed[entries[i]] = found
   end

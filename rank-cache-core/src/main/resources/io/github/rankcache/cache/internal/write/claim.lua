@@ -1,7 +1,8 @@
 -- Says what to do about keys that a reader missed, and grants a lease on those that nobody is loading.
 -- When a load takes too long, the next reader gets the same token, so that whichever finishes first can store.
 -- KEYS: index, data keys
--- ARGV: type, token (empty to take no lease), ms after which a lease is shared, ms for which it lasts
+-- ARGV: type, token (empty to take no lease), ms after which a lease is shared, ms for which it lasts,
+--       then for each key the parts that its entry keeps
 -- Result: for each key "present", "absent", "busy", or the token to store with
 --#include ../keys/index.lua
 local index, keys = KEYS[1], {unpack(KEYS, 2)}
@@ -14,9 +15,12 @@ for i, key in ipairs(keys) do
   if state == 'l' or state == 'f' then
     token, since = string.match(detail, '(%S+) (%d+)')
   end
-  if redis.call('TYPE', key).ok == kind then
-    result[i] = 'present'
-  elseif state == 'a' and expiry > now then
+  local parts = ARGV[4 + i]
+  local own = parts == '' or is_about(detail, parts)
+  if redis.call('TYPE', key).ok == kind and (parts == '' or is_stored(state)) then
+    -- If another key has the name, the reader gets a token with no lease: it loads its row, and cannot store it.
+    result[i] = own and 'present' or my_token == '' and 'busy' or my_token
+  elseif own and state == 'a' and expiry > now then
     result[i] = 'absent'
   elseif my_token == '' or (since and token ~= my_token and now - since < share_after) then
     result[i] = 'busy'

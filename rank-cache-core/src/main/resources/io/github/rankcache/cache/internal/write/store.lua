@@ -1,6 +1,6 @@
 -- Stores what was loaded for each key whose lease is still valid, and ends the lease.
 -- KEYS: index, data keys
--- ARGV: type, oldest generation still needed, channel, ms for which an absent row is remembered (0 if the load failed),
+-- ARGV: type, oldest generation still needed, channel, ms for which an absent row is remembered (0 for not at all),
 --       then for each key: token, message (empty unless an old value is being replaced),
 --       time to live in ms (0 for none), value (empty if there is no row), the parts that its entry keeps
 -- Result: {}, also if the user may not publish
@@ -15,8 +15,13 @@ for i, key in ipairs(keys) do
   local generation, state, _, detail = parse(redis.call('HGET', index, key))
   if (state == 'l' or state == 'f') and string.match(detail, '%S+') == token then
     if value == '' then
-      redis.call('UNLINK', key)
-      redis.call('HSET', index, key, entry(generation, 'a', now + absent_for, parts))
+      -- After a mere miss, whatever is under that name is not ours.
+      if state == 'f' or message ~= '' then
+        redis.call('UNLINK', key)
+      end
+      local absent = entry(generation, 'a', absent_for > 0 and now + absent_for or 0, parts)
+      redis.call('HSET', index, key, absent)
+      delete_expired(index, {key, absent}, needed, now)
     else
       write_value(key, kind, decode_value(kind, value), ttl)
       redis.call('HSET', index, key, entry(generation, 's', expiry_of(ttl, now), parts))
