@@ -24,8 +24,11 @@ import org.springframework.jdbc.core.JdbcTemplate;
  * @param cache null for a cache that the preload table defines
  */
 record BoardDetails(
-        Supplier<DetailsReader> reader, @Nullable CacheProperties cache, Node node, HostBeans hostBeans)
-        implements DetailsSource {
+        String name,
+        Supplier<DetailsReader> reader,
+        @Nullable CacheProperties cache,
+        Node node,
+        HostBeans hostBeans) implements DetailsSource {
     @Override
     public Function<List<String>, Rows> send(List<String> likelyIds) {
         DetailsReader.Pending pending = reader.get().send(likelyIds);
@@ -48,7 +51,8 @@ record BoardDetails(
                 || (cache.exclude() != null && Fields.matcher(cache.exclude()).apply(field))) {
             return false;
         }
-        Database database = node.database(hostBeans.dataSource("data-source", cache.dataSource()));
+        Database database =
+                node.database(hostBeans.dataSource("rankcache.caches." + name + ".data-source", cache.dataSource()));
         String noRows = QueryText.noRows(QueryText.forJdbc(cache.query(), database.dialect()));
         JdbcTemplate jdbc = new JdbcTemplate(database.dataSource());
         List<String> columns = database.limit()

@@ -50,7 +50,9 @@ class BoardsConfiguration {
         properties.boards().forEach((name, board) -> {
             String property = "rankcache.boards." + name + ".";
             boolean hasSql = board.query() != null || board.hiddenQuery() != null;
-            if (!hasSql) {
+            if (!hasSql && board.source() != null) {
+                var unused = hostBeans.likelyDataSource(property + "data-source", board.dataSource());
+            } else if (!hasSql) {
                 InvalidSettingException.refuseWithout("query", property + "data-source", board.dataSource());
             }
             String details = board.details();
@@ -76,6 +78,7 @@ class BoardsConfiguration {
                     details == null
                             ? null
                             : new BoardDetails(
+                                    details,
                                     reader(property + "details", details, caches, defined),
                                     new Names<>("cache", properties.caches()).find(details),
                                     node,

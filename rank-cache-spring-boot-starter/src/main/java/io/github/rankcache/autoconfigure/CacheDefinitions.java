@@ -66,7 +66,7 @@ final class CacheDefinitions {
                 .collect(Collectors.toSet());
         beans.namesOf(PreloadHandler.class).stream()
                 .filter(bean -> !used.contains(bean))
-                .forEach(bean -> log.warn("No cache uses the PreloadHandler bean " + Text.quote(bean)
+                .forEach(bean -> log.info("No cache uses the PreloadHandler bean " + Text.quote(bean)
                         + ". Name it in rankcache.caches.<name>.handler, or remove it."));
         return definitions;
     }
@@ -195,10 +195,9 @@ final class CacheDefinitions {
         /** A handler needs none, but counts against the pool that it evidently uses. */
         private @Nullable DataSource dataSource(boolean required) {
             String bean = get(CacheProperties::dataSource).orElse(null);
-            boolean evident = bean != null
-                    || properties.dataSource() != null
-                    || beans.namesOf(DataSource.class).size() == 1;
-            return required || evident ? beans.dataSource(origin("data-source"), bean) : null;
+            return required
+                    ? beans.dataSource(origin("data-source"), bean)
+                    : beans.likelyDataSource(origin("data-source"), bean).orElse(null);
         }
 
         private HostBean<PreloadHandler<?>> handler(String bean) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
@@ -33,6 +34,7 @@ final class HostBeans {
     private final ListableBeanFactory beans;
     private final @Nullable String defaultDataSource;
     private final List<Supplier<?>> promised = new ArrayList<>();
+    private final Map<String, DataSource> dataSourcesInUse = new ConcurrentHashMap<>();
     private boolean resolved;
 
     HostBeans(ListableBeanFactory beans, @Nullable String defaultDataSource) {
@@ -54,21 +56,49 @@ final class HostBeans {
 
     /** As {@link #dataSource}, but empty if none is named and the host has none. */
     Optional<DataSource> findDataSource(String property, @Nullable String name) {
-        if (name != null) {
-            return Optional.of(create(property, name, DataSource.class));
-        }
-        if (defaultDataSource != null) {
-            return Optional.of(create(DATA_SOURCE, defaultDataSource, DataSource.class));
-        }
-        Optional<DataSource> primary = primaryDataSource();
+        Optional<DataSource> found = likelyDataSource(property, name);
         List<String> candidates = namesOf(DataSource.class);
-        if (primary.isEmpty() && !candidates.isEmpty()) {
+        if (found.isEmpty() && !candidates.isEmpty()) {
             throw new InvalidSettingException(
                     property,
                     "There are several DataSource beans, and none is primary.",
                     "Set this property or " + DATA_SOURCE + " to one of: " + String.join(", ", candidates) + ".");
         }
-        return primary;
+        return found;
+    }
+
+    /** As {@link #findDataSource}, for a bean that reads the rows itself. Also empty if none of several is primary. */
+    Optional<DataSource> likelyDataSource(String property, @Nullable String name) {
+        Optional<DataSource> found;
+        if (name != null) {
+            found = Optional.of(create(property, name, DataSource.class));
+        } else if (defaultDataSource != null) {
+            found = Optional.of(create(DATA_SOURCE, defaultDataSource, DataSource.class));
+        } else {
+            found = primaryDataSource();
+            found.filter(RoutingDataSources::routes).ifPresent(routing -> refuseRouting(property, routing));
+        }
+        found.ifPresent(dataSource -> dataSourcesInUse.put(property, dataSource));
+        return found;
+    }
+
+    private void refuseRouting(String property, DataSource routing) {
+        String bean = namesOf(DataSource.class).stream()
+                .filter(name -> beans.getBean(name).equals(routing))
+                .findFirst()
+                .orElse("dataSource");
+        throw new InvalidSettingException(
+                property,
+                "It is not set, and the primary DataSource chooses a database for each caller. If it chooses by tenant,"
+                        + " one tenant's rows would be served to another.",
+                "Define an entry for each tenant, and name that tenant's own DataSource bean here. If it only chooses"
+                        + " between a primary and its replicas, or its default is the right one, say so with "
+                        + DATA_SOURCE + ": " + bean);
+    }
+
+    /** Returns the data sources that have been handed out, by the property that names each or could. */
+    Map<String, DataSource> dataSourcesInUse() {
+        return Map.copyOf(dataSourcesInUse);
     }
 
     /** Promises a bean. A wrong name stops start-up at once, and a wrong type before any feature starts. */

@@ -102,7 +102,7 @@ final class PreloadTable {
                     CREATE_IT);
         }
         if (rows.isEmpty()) {
-            log.warn("No row of " + table + " has the servername " + Text.quote(application));
+            log.info("No row of " + table + " has the servername " + Text.quote(application));
         }
         return rows;
     }

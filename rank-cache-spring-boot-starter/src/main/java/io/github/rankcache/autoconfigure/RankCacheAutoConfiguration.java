@@ -5,12 +5,18 @@ import static java.util.Objects.requireNonNullElse;
 import io.github.rankcache.autoconfigure.internal.NodeStatus;
 import io.github.rankcache.autoconfigure.internal.OnEnabledCondition;
 import io.github.rankcache.autoconfigure.internal.StrictBinder;
+import io.github.rankcache.cache.internal.Caches;
 import io.github.rankcache.delay.DelayedTaskHandler;
 import io.github.rankcache.internal.Feature;
 import io.github.rankcache.internal.Node;
+import io.github.rankcache.internal.SameDatabaseCheck;
 import io.github.rankcache.internal.settings.NodeSettings;
+import io.github.rankcache.view.internal.source.Ledger;
 import java.time.Clock;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -24,6 +30,7 @@ import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.annotation.Order;
 import org.springframework.core.env.Environment;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.util.StringUtils;
@@ -106,6 +113,25 @@ public final class RankCacheAutoConfiguration {
                 .orElse(Map.of())
                 .get("hibernate.jdbc.time_zone");
         return StringUtils.hasText(zone) ? ZoneId.of(zone.strip(), ZoneId.SHORT_IDS) : null;
+    }
+
+    @Bean
+    @Order(0)
+    SameDatabaseCheck rankCacheSameDatabaseCheck(Node node, HostBeans hostBeans, Caches caches) {
+        String namespace = node.settings().namespace();
+        return new SameDatabaseCheck(node, () -> {
+            caches.define();
+            List<SameDatabaseCheck.Entry> entries = new ArrayList<>();
+            hostBeans
+                    .dataSourcesInUse()
+                    .forEach((property, dataSource) -> entries.add(new SameDatabaseCheck.Entry(
+                            property.replaceAll("\\.data-source$|[-_]", "").toLowerCase(Locale.ROOT),
+                            dataSource,
+                            database -> property.startsWith("rankcache.views.")
+                                    ? Ledger.digest(database, namespace)
+                                    : "")));
+            return entries;
+        });
     }
 
     @Bean

@@ -1,25 +1,24 @@
 package io.github.rankcache.autoconfigure;
 
+import io.github.rankcache.internal.settings.InvalidSettingException;
 import java.util.stream.Stream;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
-import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
 
 /**
- * Warns when Spring Boot has chosen Redis for {@code @Cacheable} by default. It prefers Redis to Caffeine and to its
- * simple cache as soon as Spring Data Redis is on the class path, and this starter puts it there.
+ * Stops start-up when Spring Boot has chosen Redis for {@code @Cacheable} by default. It prefers Redis to Caffeine and
+ * to its simple cache as soon as Spring Data Redis is on the class path, and this starter puts it there.
  */
 final class SpringCacheCheck implements SmartInitializingSingleton {
 
-    private static final Log log = LogFactory.getLog(SpringCacheCheck.class);
-
-    private final BeanFactory beans;
+    private final ListableBeanFactory beans;
     private final Environment environment;
 
-    SpringCacheCheck(BeanFactory beans, Environment environment) {
+    SpringCacheCheck(ListableBeanFactory beans, Environment environment) {
         this.beans = beans;
         this.environment = environment;
     }
@@ -30,13 +29,27 @@ final class SpringCacheCheck implements SmartInitializingSingleton {
                         "org.springframework.boot.autoconfigure.cache.RedisCacheConfiguration",
                         "org.springframework.boot.cache.autoconfigure.RedisCacheConfiguration")
                 .anyMatch(beans::containsBean);
-        if (onRedis
-                && !Binder.get(environment)
-                        .bind("spring.cache.type", String.class)
-                        .isBound()) {
-            log.warn("Spring Boot has put @Cacheable on Redis, because rank-cache brings Spring Data Redis and"
-                    + " spring.cache.type is not set. To keep the cache you had, set spring.cache.type to caffeine"
-                    + " or simple. If you want Redis, set it to redis.");
+        if (onRedis && !hostChoseRedis()) {
+            throw new InvalidSettingException(
+                    "spring.cache.type",
+                    "It is not set, and Spring Boot has put @Cacheable on Redis, with no namespace and no TTL, because"
+                            + " rank-cache brings Spring Data Redis.",
+                    "To keep the cache that you had, set it to caffeine or simple. If you want Redis, set it to redis.");
         }
+    }
+
+    private boolean hostChoseRedis() {
+        Binder binder = Binder.get(environment);
+        return binder.bind("spring.cache.type", String.class).isBound()
+                || binder.bind("spring.cache.redis", Bindable.mapOf(String.class, String.class))
+                        .isBound()
+                || Stream.of(
+                                "org.springframework.data.redis.cache.RedisCacheConfiguration",
+                                "org.springframework.boot.autoconfigure.cache.RedisCacheManagerBuilderCustomizer",
+                                "org.springframework.boot.cache.autoconfigure.RedisCacheManagerBuilderCustomizer")
+                        .filter(type -> ClassUtils.isPresent(type, null))
+                        .anyMatch(type ->
+                                beans.getBeanNamesForType(ClassUtils.resolveClassName(type, null), true, false).length
+                                        > 0);
     }
 }

@@ -3,7 +3,6 @@ package io.github.rankcache.autoconfigure;
 import io.github.rankcache.autoconfigure.internal.OnEnabledCondition;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import java.util.stream.Stream;
-import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -29,7 +28,9 @@ final class VersionCheckAutoConfiguration {
     @Bean
     static BeanFactoryPostProcessor rankCacheVersionCheck(Environment environment) {
         checkSpringBoot();
-        checkJackson(environment);
+        if (hasBoardsOrCaches(Binder.get(environment))) {
+            checkJackson();
+        }
         return beans -> {};
     }
 
@@ -43,21 +44,17 @@ final class VersionCheckAutoConfiguration {
     }
 
     /** Spring Boot 3 chooses the annotations for its Jackson 2, and our Jackson 3 has to share them. */
-    private static void checkJackson(Environment environment) {
+    private static void checkJackson() {
         try {
             JsonMapper.builder().build().writeValueAsString(new int[0]);
         } catch (LinkageError e) {
             // Jackson 3.0 goes with the annotations of 2.20, 3.1 with those of 2.21, and so on.
             String needed = "2." + (20 + PackageVersion.VERSION.getMinorVersion());
-            InvalidSettingException tooOld = new InvalidSettingException(
+            throw new InvalidSettingException(
                     "com.fasterxml.jackson.core:jackson-annotations",
                     "The version on the class path is too old for rank-cache's boards and caches.",
                     "Set it to " + needed
                             + " in your dependency management. Your other Jackson modules can stay as they are.");
-            if (hasBoardsOrCaches(Binder.get(environment))) {
-                throw tooOld;
-            }
-            LogFactory.getLog(VersionCheckAutoConfiguration.class).warn(tooOld.getMessage());
         }
     }
 

@@ -293,7 +293,7 @@ class CachesConfigurationTests {
     }
 
     @Test
-    void handlerNeedsNoDatabaseAndAnUnusedOneIsWarnedOf() {
+    void handlerNeedsNoDatabaseAndAnUnusedOneIsNamed() {
         try (LogCapture log = LogCapture.start()) {
             withLabels(withLabels(host(), "labels", "dict"), "forgotten", "dict")
                     .withPropertyValues("rankcache.caches.dict.handler=labels", "rankcache.caches.dict.key=code")
@@ -302,7 +302,7 @@ class CachesConfigurationTests {
                                     .get(1))
                             .contains(new Entry("x", 1, "read-only false")));
 
-            assertThat(log.warnings())
+            assertThat(log.messages())
                     .filteredOn(line -> line.contains("No cache uses"))
                     .singleElement()
                     .asString()

@@ -25,12 +25,12 @@ import java.util.Set;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.cache.autoconfigure.CacheAutoConfiguration;
+import org.springframework.boot.cache.autoconfigure.RedisCacheManagerBuilderCustomizer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.webmvc.test.autoconfigure.WebMvcTest;
 import org.springframework.cache.CacheManager;
@@ -38,6 +38,7 @@ import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.data.redis.cache.RedisCacheConfiguration;
 import org.springframework.test.context.ContextConfiguration;
 import org.springframework.test.web.servlet.MockMvc;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -140,19 +141,20 @@ class ExistingApplicationTests {
                 .isPresent());
     }
 
-    @ParameterizedTest
-    @CsvSource({"other=1, Redis, 1", "spring.cache.type=redis, Redis, 0", "spring.cache.type=simple, ConcurrentMap, 0"})
-    void startUpWarnsWhenCacheableHasMovedToRedisByDefault(String setting, String manager, int warnings) {
-        try (LogCapture log = LogCapture.start()) {
-            nameless.withConfiguration(AutoConfigurations.of(CacheAutoConfiguration.class))
-                    .withUserConfiguration(Caching.class)
-                    .withPropertyValues(setting)
-                    .run(context -> assertThat(context.getBean(CacheManager.class)
-                                    .getClass()
-                                    .getSimpleName())
-                            .isEqualTo(manager + "CacheManager"));
+    @Test
+    void startUpStopsWhenCacheableHasMovedToRedisByDefault() {
+        ApplicationContextRunner caching = nameless.withConfiguration(
+                        AutoConfigurations.of(CacheAutoConfiguration.class))
+                .withUserConfiguration(Caching.class);
 
-            assertThat(log.warnings()).hasSize(warnings).allMatch(line -> line.contains("spring.cache.type"));
+        caching.run(context -> assertThat(context).getFailure().hasMessageContaining("spring.cache.type"));
+        for (ApplicationContextRunner chosen : List.of(
+                caching.withPropertyValues("spring.cache.type=simple"),
+                caching.withPropertyValues("spring.cache.type=redis"),
+                caching.withPropertyValues("spring.cache.redis.time-to-live=1h"),
+                caching.withBean(RedisCacheConfiguration.class, RedisCacheConfiguration::defaultCacheConfig),
+                caching.withBean(RedisCacheManagerBuilderCustomizer.class, () -> builder -> {}))) {
+            chosen.run(context -> assertThat(context).hasSingleBean(CacheManager.class));
         }
     }
 

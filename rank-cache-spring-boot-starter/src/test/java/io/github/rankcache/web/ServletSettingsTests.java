@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import io.github.rankcache.autoconfigure.Hosts;
 import io.github.rankcache.autoconfigure.RankCacheAutoConfiguration;
-import io.github.rankcache.testing.LogCapture;
 import io.github.rankcache.testing.TestRedis;
 import io.github.rankcache.view.ViewCounter;
 import jakarta.servlet.Filter;
@@ -102,19 +101,20 @@ class ServletSettingsTests {
 
     @ParameterizedTest
     @CsvSource({
-        "/p?sts/{id}, 0",
-        "/posts/{id:(?=1)[0-9]+?}, 0",
-        "/posts/{id}/**, 0",
-        "/#/posts/{id}, 1",
-        "https://blog.example/posts/{id}, 1"
+        "/p?sts/{id}, false",
+        "/posts/{id:(?=1)[0-9]+?}, false",
+        "/posts/{id}/**, false",
+        "/#/posts/{id}, true",
+        "https://blog.example/posts/{id}, true"
     })
-    void aQuestionMarkMayBeAWildcardAndAWholeUrlIsWarnedOf(String path, int warnings) {
-        try (LogCapture log = LogCapture.start()) {
-            host.withPropertyValues("rankcache.views.post.path=" + path)
-                    .run(context -> assertThat(context).hasNotFailed());
-
-            assertThat(log.warnings()).hasSize(warnings).allMatch(line -> line.contains("will count nothing"));
-        }
+    void aQuestionMarkMayBeAWildcardAndAWholeUrlIsRefused(String path, boolean refused) {
+        host.withPropertyValues("rankcache.views.post.path=" + path).run(context -> {
+            if (refused) {
+                assertThat(context).getFailure().rootCause().hasMessageContaining("would count nothing");
+            } else {
+                assertThat(context).hasNotFailed();
+            }
+        });
     }
 
     @Test

@@ -7,8 +7,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Pattern;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.server.PathContainer;
@@ -18,8 +16,6 @@ import org.springframework.web.util.pattern.PatternParseException;
 
 /** A counter's {@code path} and {@code method}. */
 public final class CountedPath {
-
-    private static final Log log = LogFactory.getLog(CountedPath.class);
 
     private static final Pattern ID_VARIABLE = Pattern.compile("\\{(id[:}]|\\*id})");
 
@@ -48,8 +44,11 @@ public final class CountedPath {
             throw new InvalidSettingException(property, Text.quote(path) + " does not name {id}.", fix);
         }
         if (path.contains("://") || path.contains("#/")) {
-            log.warn(property + ": " + Text.quote(path) + " will count nothing, since a request's path has neither"
-                    + " the host nor the part after #. " + fix);
+            throw new InvalidSettingException(
+                    property,
+                    Text.quote(path)
+                            + " would count nothing: a request's path has neither the host nor the part after #.",
+                    fix);
         }
         String written = path.startsWith("/") ? path : "/" + path;
         try {

@@ -22,6 +22,7 @@ spring:
           username: ${spring.datasource.username}
           password: ${spring.datasource.password}
 rankcache:
+  data-source: dataSource
   boards:
     hot:
       query: select post_id as id, create_time as event_time from t_comment

@@ -140,7 +140,7 @@ class HostAppsIT {
     @CsvSource({
         "bare, old-boot, 1, Version 3.1.12 is too old, Upgrade to Spring Boot 3.2 or later",
         "bare, old-jackson, 1, jackson-annotations, Set it to 2.21",
-        "idle, old-jackson, 0, jackson-annotations, Set it to 2.21"
+        "idle, old-jackson, 0, > done, > done"
     })
     void versionsThatAreTooOldAreNamed(String name, String build, int exitStatus, String problem, String fix) {
         try (HostApp host = HostApp.start(name, build, 17, properties)) {

@@ -3,6 +3,7 @@ package io.github.rankcache.autoconfigure.internal.transaction;
 import static org.springframework.core.annotation.AnnotatedElementUtils.findMergedAnnotation;
 import static org.springframework.transaction.support.TransactionSynchronization.STATUS_COMMITTED;
 import static org.springframework.transaction.support.TransactionSynchronization.STATUS_ROLLED_BACK;
+import static org.springframework.transaction.support.TransactionSynchronization.STATUS_UNKNOWN;
 
 import com.baomidou.dynamic.datasource.annotation.DSTransactional;
 import com.baomidou.dynamic.datasource.tx.DsPropagation;
@@ -29,20 +30,22 @@ final class DsTransactionalInterceptor implements MethodInterceptor {
     /** The callbacks of the innermost {@code @DSTransactional} method that this thread is in. */
     private static final ThreadLocal<@Nullable List<Callback>> CURRENT = new ThreadLocal<>();
 
-    /** It is {@code undone} once the nested transaction that registered it has rolled back. */
-    private record Callback(String transaction, TransactionSynchronization synchronization, boolean undone) {
-
-        Callback undo() {
-            return new Callback(transaction, synchronization, true);
+    /** Its status is "committed" until the transaction, or the nested one that registered it, ends otherwise. */
+    private record Callback(String transaction, TransactionSynchronization synchronization, int status) {
+        Callback endedBy(Throwable failure) {
+            return new Callback(
+                    transaction,
+                    synchronization,
+                    failure instanceof SQLException ? STATUS_UNKNOWN : STATUS_ROLLED_BACK);
         }
 
         void complete() {
-            synchronization.afterCompletion(undone ? STATUS_ROLLED_BACK : STATUS_COMMITTED);
+            synchronization.afterCompletion(status);
         }
     }
 
     static void register(TransactionSynchronization synchronization) {
-        Callback callback = new Callback(TransactionContext.getXID(), synchronization, false);
+        Callback callback = new Callback(TransactionContext.getXID(), synchronization, STATUS_COMMITTED);
         List<Callback> callbacks = CURRENT.get();
         if (callbacks == null) {
             // The transaction was begun without the annotation, so we will not see it end.
@@ -65,8 +68,9 @@ final class DsTransactionalInterceptor implements MethodInterceptor {
             if (rollsBack(rules, failure)) {
                 boolean nested = rules != null && rules.propagation() == DsPropagation.NESTED;
                 // A method that merely joined its caller's transaction leaves the decision to the caller.
-                own.replaceAll(callback ->
-                        nested || !callback.transaction().equals(callersTransaction) ? callback.undo() : callback);
+                own.replaceAll(callback -> nested || !callback.transaction().equals(callersTransaction)
+                        ? callback.endedBy(failure)
+                        : callback);
             }
             throw failure;
         } finally {

@@ -142,6 +142,7 @@ class DsTransactionalTests {
                 .withConfiguration(
                         AutoConfigurations.of(AopAutoConfiguration.class, DsTransactionalAutoConfiguration.class))
                 .withBean(
+                        "dynamic",
                         DataSource.class,
                         () -> new DynamicRoutingDataSource(List.of(() -> Map.of("master", database.dataSource()))))
                 .withBean(
@@ -152,6 +153,7 @@ class DsTransactionalTests {
                         definition -> definition.setRole(BeanDefinition.ROLE_INFRASTRUCTURE))
                 .withBean(Transactions.class)
                 .withPropertyValues(
+                        "rankcache.data-source=dynamic",
                         "rankcache.boards.entries.windows=all",
                         "rankcache.caches.post.query=select id, title from post");
     }
