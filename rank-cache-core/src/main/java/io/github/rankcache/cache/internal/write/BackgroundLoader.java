@@ -95,7 +95,7 @@ public final class BackgroundLoader {
      */
     public Map<ResolvedKey, StoredValue> load(List<Grant> grants, @Nullable Deadline limit) {
         CompletableFuture<Map<ResolvedKey, StoredValue>> read =
-                request(grants.stream().map(Grant::key).toList(), leaseTime, limit);
+                request(grants.stream().map(Grant::key).toList(), leaseTime);
         CompletableFuture<Void> ended = read.handle((values, failure) -> failure == null)
                 .thenCompose(loaded -> loaded ? leases.store(grants, read.join()) : leases.free(grants));
         return await(ended.thenCompose(done -> read), limit);
@@ -103,7 +103,7 @@ public final class BackgroundLoader {
 
     /** Reads keys in place of Redis, and stores nothing. */
     public Map<ResolvedKey, StoredValue> read(List<ResolvedKey> keys, @Nullable Deadline limit) {
-        return await(request(keys, Duration.ZERO, limit), limit);
+        return await(request(keys, Duration.ZERO), limit);
     }
 
     private <T> T await(CompletableFuture<T> load, @Nullable Deadline limit) {
@@ -113,8 +113,7 @@ public final class BackgroundLoader {
         return Futures.await(load);
     }
 
-    private CompletableFuture<Map<ResolvedKey, StoredValue>> request(
-            List<ResolvedKey> keys, Duration patience, @Nullable Deadline limit) {
+    private CompletableFuture<Map<ResolvedKey, StoredValue>> request(List<ResolvedKey> keys, Duration patience) {
         // A search through all rows can time out for one key, and must not take others with it.
         Request request = new Request(keys, Deadline.after(patience), !source.mayLoadKeys(), new CompletableFuture<>());
         enqueue(request);

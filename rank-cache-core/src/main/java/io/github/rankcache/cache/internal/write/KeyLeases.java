@@ -37,7 +37,7 @@ public final class KeyLeases {
     private static final Duration LEASE_LIFE = Duration.ofMinutes(10);
 
     /** What Redis takes for an entry of the index, beyond its key. */
-    private static final int ENTRY_BYTES = 80;
+    private static final long ENTRY_BYTES = 80;
 
     private final CacheDefinition definition;
     private final Redis redis;
