@@ -85,11 +85,6 @@
       <optional>true</optional>
     </dependency>
     <dependency>
-      <groupId>jakarta.persistence</groupId>
-      <artifactId>jakarta.persistence-api</artifactId>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
       <groupId>io.github.rankcache</groupId>
       <artifactId>rank-cache-test-support</artifactId>
       <scope>test</scope>

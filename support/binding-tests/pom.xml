@@ -64,8 +64,13 @@
     </dependency>
     <dependency>
       <groupId>com.baomidou</groupId>
-      <artifactId>mybatis-plus-annotation</artifactId>
+      <artifactId>mybatis-plus-core</artifactId>
       <version>3.5.7</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-data-jdbc</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

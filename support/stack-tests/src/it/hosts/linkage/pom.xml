@@ -49,11 +49,6 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>jakarta.persistence</groupId>
-      <artifactId>jakarta.persistence-api</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>com.baomidou</groupId>
       <artifactId>dynamic-datasource-spring</artifactId>
       <version>4.3.1</version>

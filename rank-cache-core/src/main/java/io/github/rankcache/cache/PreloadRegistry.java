@@ -15,7 +15,8 @@ public interface PreloadRegistry {
      * Returns a cache of type {@code json} or {@code hash}.
      *
      * @param type a record, a bean or {@code Map}
-     * @throws IllegalArgumentException if there is no such cache, or it is of another type
+     * @throws IllegalArgumentException if there is no such cache, it is of another type, or the class cannot be bound
+     *     exactly
      */
     <T> PreloadedCache<T> cache(String name, Class<T> type);
 
@@ -23,7 +24,8 @@ public interface PreloadRegistry {
      * Returns a cache of type {@code list}. A key with no rows has no value, rather than an empty list.
      *
      * @param element a record, a bean or {@code Map}; with {@code value-field}, that field's type
-     * @throws IllegalArgumentException if there is no such cache, or it is of another type
+     * @throws IllegalArgumentException if there is no such cache, it is of another type, or the class cannot be bound
+     *     exactly
      */
     <T> PreloadedCache<List<T>> list(String name, Class<T> element);
 
@@ -31,7 +33,8 @@ public interface PreloadRegistry {
      * Returns a cache of type {@code set}. A key with no rows has no value, rather than an empty set.
      *
      * @param element a record, a bean or {@code Map}; with {@code value-field}, that field's type
-     * @throws IllegalArgumentException if there is no such cache, or it is of another type
+     * @throws IllegalArgumentException if there is no such cache, it is of another type, or the class cannot be bound
+     *     exactly
      */
     <T> PreloadedCache<Set<T>> set(String name, Class<T> element);
 

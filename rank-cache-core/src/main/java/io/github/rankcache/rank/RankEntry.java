@@ -22,6 +22,7 @@ public record RankEntry(long rank, String id, double score, Map<String, Object> 
      * Redis lacks. For those, no property except {@code views} is filled, so a record has nulls and zeros.
      *
      * @throws IllegalStateException if this entry does not come from a board that has {@code details} or {@code views}
+     * @throws IllegalArgumentException if the class cannot be bound exactly
      * @throws RankCacheException if a field does not fit its property
      */
     public <T> T details(Class<T> type) {

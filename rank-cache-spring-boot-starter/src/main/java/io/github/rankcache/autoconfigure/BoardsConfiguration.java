@@ -30,7 +30,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.annotation.Order;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Defines the boards, and joins them to the caches and counters that they name. */
@@ -84,8 +83,7 @@ class BoardsConfiguration {
                     Schedule.durationOrNone(property + "local-ttl", board.localTtl()),
                     details == null ? defined.binder() : defined.binder(details)));
         });
-        if (node.settings().sqlZone() == null
-                && ClassUtils.isPresent("jakarta.persistence.EntityManagerFactory", null)) {
+        if (properties.sqlZone() == null) {
             definitions.forEach(board -> checkSqlZone(board, node, hostBeans));
         }
         return new Boards(node, definitions);
@@ -94,8 +92,8 @@ class BoardsConfiguration {
     private static void checkSqlZone(BoardDefinition board, Node node, HostBeans hostBeans) {
         String query = board.query();
         if (query != null && BoardDefinition.mayHaveTime(query)) {
-            hostBeans.checkAtStart(beans -> SqlZoneCheck.check(
-                    beans, node.database(requireNonNull(board.dataSource())), board.property("query"), query));
+            hostBeans.checkAtStart(beans -> new SqlZoneCheck(beans, node)
+                    .checkBoard(requireNonNull(board.dataSource()), board.property("query"), query));
         }
     }
 

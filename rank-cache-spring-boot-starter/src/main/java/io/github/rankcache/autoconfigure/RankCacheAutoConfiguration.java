@@ -10,15 +10,10 @@ import io.github.rankcache.internal.Feature;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.settings.NodeSettings;
 import java.time.Clock;
-import java.time.ZoneId;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.context.properties.bind.Bindable;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
@@ -26,7 +21,6 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
-import org.springframework.util.StringUtils;
 
 /** Sets up boards, view counters, caches, locks and delayed tasks on the host's Redis connection factory. */
 @AutoConfiguration(
@@ -95,17 +89,9 @@ public final class RankCacheAutoConfiguration {
                 .followInterval(properties.followInterval())
                 .followBudget(
                         properties.followBudget() == null ? null : NodeSettings.parseBudget(properties.followBudget()))
-                .sqlZone(properties.sqlZone() != null ? properties.sqlZone() : hibernateZone(environment))
+                .sqlZone(properties.sqlZone() != null ? properties.sqlZone() : HostMappers.hibernateZone(environment))
                 .build();
         return new Node(settings, connections, clock.getIfUnique(Clock::systemUTC), hostBeans.calls());
-    }
-
-    private static @Nullable ZoneId hibernateZone(Environment environment) {
-        String zone = Binder.get(environment)
-                .bind("spring.jpa.properties", Bindable.mapOf(String.class, String.class))
-                .orElse(Map.of())
-                .get("hibernate.jdbc.time_zone");
-        return StringUtils.hasText(zone) ? ZoneId.of(zone.strip(), ZoneId.SHORT_IDS) : null;
     }
 
     @Bean

@@ -1,20 +1,30 @@
 package io.github.rankcache.autoconfigure;
 
+import static io.github.rankcache.autoconfigure.HostMappers.call;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.github.rankcache.cache.internal.codec.frameworks.Classes;
+import io.github.rankcache.cache.internal.codec.frameworks.OrmMapping;
+import io.github.rankcache.cache.internal.codec.naming.Fields;
+import io.github.rankcache.cache.internal.codec.values.TimeDeserializer;
+import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.sql.Database;
-import jakarta.persistence.Column;
-import jakarta.persistence.EntityManagerFactory;
-import jakarta.persistence.metamodel.Attribute;
-import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Field;
 import java.sql.Timestamp;
 import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.ZonedDateTime;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -22,68 +32,103 @@ import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /**
- * Hibernate writes an {@code Instant} to MySQL in UTC, and the driver reads it in the JVM's zone. A board would then
- * see each new row hours late, or in the future. Only the user knows how a column was written, so this refuses to
- * guess.
+ * MySQL's time stamps have no zone. Hibernate writes an {@code Instant} in UTC, and the driver writes other times in
+ * the zone that its URL names. Read in another, each row would be hours late, or in the future. Only the user knows how
+ * a column was written, so where {@code sql-zone} is not set, this refuses to guess.
  */
 final class SqlZoneCheck {
-
     private static final Log log = LogFactory.getLog(SqlZoneCheck.class);
-    private static final Set<Class<?>> WRITTEN_IN_UTC =
-            Set.of(Instant.class, OffsetDateTime.class, ZonedDateTime.class);
 
-    private SqlZoneCheck() {}
+    /** London is UTC in winter alone. */
+    private static final List<LocalDate> DAYS = List.of(LocalDate.of(2020, 1, 1), LocalDate.of(2020, 7, 1));
 
-    /** Throws if a board's query names a column that Hibernate writes in another zone than the driver reads it in. */
-    static void check(ListableBeanFactory beans, Database database, String property, String query) {
+    /** Hibernate's {@code SqlTypes.TIMESTAMP_UTC}. */
+    private static final Integer WRITTEN_IN_UTC = 3003;
+
+    private final ListableBeanFactory beans;
+    private final Node node;
+    private final Map<DataSource, List<Instant>> driverMidnights = new ConcurrentHashMap<>();
+
+    SqlZoneCheck(ListableBeanFactory beans, Node node) {
+        this.beans = beans;
+        this.node = node;
+    }
+
+    /** A board reads in Hibernate's JDBC zone, or else in the driver's. */
+    void checkBoard(DataSource dataSource, String property, String query) {
         String words = query.replace("_", "").toLowerCase(Locale.ROOT);
-        Optional<Attribute<?, ?>> inUtc = beans.getBeanProvider(EntityManagerFactory.class).stream()
-                .flatMap(SqlZoneCheck::writtenInUtc)
-                .filter(attribute -> Pattern.compile("\\b" + Pattern.quote(column(attribute)) + "\\b")
+        writtenInUtc(column -> Pattern.compile("\\b" + Pattern.quote(column) + "\\b")
                         .matcher(words)
                         .find())
+                .ifPresent(attribute -> {
+                    ZoneId zone = node.settings().sqlZone();
+                    List<Instant> driver = driverMidnights(dataSource);
+                    if (!driver.isEmpty()
+                            && !(zone == null ? driver : midnights(zone)).equals(midnights(ZoneOffset.UTC))) {
+                        throw notInUtc(attribute, property);
+                    }
+                });
+    }
+
+    /** A cache reads in Hibernate's JDBC zone, or else in the JVM's. */
+    void checkCache(DataSource dataSource, String property, Class<?> type) {
+        ZoneId zone = node.settings().sqlZone();
+        List<Instant> read = midnights(requireNonNullElse(zone, ZoneId.systemDefault()));
+        for (Field field : Classes.fields(type)) {
+            if (!TimeDeserializer.isZoned(field.getType())
+                    || driverMidnights(dataSource).isEmpty()) {
+                continue;
+            }
+            String name = OrmMapping.column(List.of(field.getAnnotations())).orElse(field.getName());
+            Optional<HostMappers.Attribute> inUtc = writtenInUtc(Fields.loose(name)::equals);
+            if (inUtc.isPresent() && !read.equals(midnights(ZoneOffset.UTC))) {
+                throw notInUtc(inUtc.get(), property);
+            }
+            if (inUtc.isEmpty() && zone == null && !read.equals(driverMidnights(dataSource))) {
+                throw new InvalidSettingException(
+                        "rankcache.sql-zone",
+                        "it is not set, and the JDBC driver reads " + type.getName() + "." + field.getName()
+                                + " in another zone than the JVM's, in which " + property + " would read it.",
+                        "Set rankcache.sql-zone to the zone that the JDBC URL names.");
+            }
+        }
+    }
+
+    private static InvalidSettingException notInUtc(HostMappers.Attribute attribute, String property) {
+        return new InvalidSettingException(
+                "rankcache.sql-zone",
+                "it is not set, and Hibernate writes " + attribute.entity().getSimpleName() + "." + attribute.path()
+                        + " in UTC, while " + property + " would read it in another zone.",
+                "Set rankcache.sql-zone=UTC, or to the zone that the query's time stamps are really in.");
+    }
+
+    private Optional<HostMappers.Attribute> writtenInUtc(Predicate<String> column) {
+        return HostMappers.hibernateAttributes(beans)
+                .filter(attribute -> column.test(Fields.loose(attribute.column().replaceAll("[`\"]", ""))))
+                .filter(attribute -> WRITTEN_IN_UTC.equals(call(
+                        call(call(attribute.mapping(), "getJdbcMapping"), "getJdbcType"), "getDefaultSqlTypeCode")))
                 .findFirst();
-        if (inUtc.isPresent() && isReadInAnotherZone(database)) {
-            Attribute<?, ?> attribute = inUtc.get();
-            throw new InvalidSettingException(
-                    "rankcache.sql-zone",
-                    "it is not set, and Hibernate writes "
-                            + attribute.getDeclaringType().getJavaType().getSimpleName() + "." + attribute.getName()
-                            + " in UTC, while " + property + " would read it in another zone.",
-                    "Set rankcache.sql-zone=UTC, or to the zone that the query's event_time is really in.");
-        }
     }
 
-    private static Stream<Attribute<?, ?>> writtenInUtc(EntityManagerFactory factory) {
-        boolean localInstants = "TIMESTAMP"
-                .equalsIgnoreCase(
-                        String.valueOf(factory.getProperties().get("hibernate.type.preferred_instant_jdbc_type")));
-        return factory.getMetamodel().getManagedTypes().stream()
-                .<Attribute<?, ?>>flatMap(type -> type.getAttributes().stream())
-                .filter(attribute -> WRITTEN_IN_UTC.contains(attribute.getJavaType()))
-                .filter(attribute -> !(localInstants && attribute.getJavaType() == Instant.class));
+    private static List<Instant> midnights(ZoneId zone) {
+        return DAYS.stream().map(day -> day.atStartOfDay(zone).toInstant()).toList();
     }
 
-    private static String column(Attribute<?, ?> attribute) {
-        Column named = attribute.getJavaMember() instanceof AnnotatedElement member
-                ? member.getAnnotation(Column.class)
-                : null;
-        String name = named == null || named.name().isEmpty() ? attribute.getName() : named.name();
-        return name.replaceAll("[_`\"]", "").toLowerCase(Locale.ROOT);
-    }
-
-    /** Asks the driver, since its URL may name a zone. London is UTC in winter alone. */
-    private static boolean isReadInAnotherZone(Database database) {
-        try {
-            return database.dialect().isMySqlFamily()
-                    && Stream.of("2020-01-01", "2020-07-01")
-                            .anyMatch(day -> !Timestamp.from(Instant.parse(day + "T00:00:00Z"))
-                                    .equals(new JdbcTemplate(database.dataSource())
-                                            .queryForObject(
-                                                    "select cast('" + day + "' as datetime)", Timestamp.class)));
-        } catch (DataAccessException e) {
-            log.debug("Could not find out in which zone time stamps are read", e);
-            return false;
-        }
+    /** Asks the driver once. Returns nothing if it is not MySQL's or MariaDB's, or does not answer. */
+    private List<Instant> driverMidnights(DataSource dataSource) {
+        return driverMidnights.computeIfAbsent(dataSource, unused -> {
+            try {
+                Database database = node.database(dataSource);
+                JdbcTemplate jdbc = new JdbcTemplate(database.dataSource());
+                return DAYS.stream()
+                        .filter(day -> database.dialect().isMySqlFamily())
+                        .map(day -> jdbc.queryForObject("select cast('" + day + "' as datetime)", Timestamp.class))
+                        .map(time -> requireNonNull(time).toInstant())
+                        .toList();
+            } catch (DataAccessException e) {
+                log.debug("Could not find out in which zone time stamps are read", e);
+                return List.of();
+            }
+        });
     }
 }

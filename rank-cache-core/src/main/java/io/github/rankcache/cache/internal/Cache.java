@@ -51,6 +51,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -77,6 +78,8 @@ final class Cache implements Monitored {
     private final IndexCleaner cleaner;
     private final @Nullable ChangePoller poller;
     private final Map<Class<?>, Decoder> decoders = new ConcurrentHashMap<>();
+    private final Supplier<List<String>> labels;
+    private volatile Consumer<Class<?>> classCheck = type -> {};
 
     Cache(CacheDefinition definition, MemoryLimits memory, Codecs codecs, Node node) {
         this.codecs = codecs;
@@ -96,6 +99,7 @@ final class Cache implements Monitored {
         RowSource rows = definition.handler() != null
                 ? new HandlerSource(definition.handler(), definition.fieldCase(), writer)
                 : new QuerySource(definition, requireNonNull(database), memory.batchBytes());
+        this.labels = rows instanceof QuerySource sql ? sql::labels : List::of;
         SourceAccess access = new SourceAccess(definition, database, node.host(), node::hostLimit);
         this.health = new SourceHealth(name(), clock);
         RowEncoder encoder = new RowEncoder(definition, keys, writer);
@@ -165,7 +169,15 @@ final class Cache implements Monitored {
     }
 
     Decoder decoder(Class<?> type) {
-        return decoders.computeIfAbsent(type, unused -> codecs.decoder(definition, type));
+        return decoders.computeIfAbsent(type, unused -> {
+            classCheck.accept(type);
+            return codecs.decoder(definition, type, labels);
+        });
+    }
+
+    void checkClasses(Consumer<Class<?>> check) {
+        classCheck = check;
+        decoders.keySet().forEach(check);
     }
 
     CacheReader reader() {

@@ -14,6 +14,7 @@ import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.monitor.Monitored;
 import io.github.rankcache.internal.settings.Names;
 import io.github.rankcache.internal.support.Text;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -29,14 +31,18 @@ import org.springframework.util.Assert;
 /** All caches of one node. */
 public final class Caches implements Feature {
     private final Node node;
-    private final Codecs codecs = new Codecs();
+    private final Codecs codecs;
     private final Supplier<List<CacheDefinition>> definitions;
     private final CacheRegistry registry = new CacheRegistry(this::caches, () -> this.caches != null);
     private volatile @Nullable Names<Cache> caches;
     private volatile @Nullable ChangeFeed feed;
 
     public Caches(Node node, List<CacheDefinition> definitions) {
-        this(node, () -> definitions);
+        this(node, definitions, null);
+    }
+
+    public Caches(Node node, List<CacheDefinition> definitions, @Nullable ZoneId hibernateZone) {
+        this(node, () -> definitions, hibernateZone);
         caches();
     }
 
@@ -44,8 +50,9 @@ public final class Caches implements Feature {
      * For definitions that come from the database. They are read at start-up, or by an earlier call that needs them,
      * and handles taken before then are checked at start-up.
      */
-    public Caches(Node node, Supplier<List<CacheDefinition>> definitions) {
+    public Caches(Node node, Supplier<List<CacheDefinition>> definitions, @Nullable ZoneId hibernateZone) {
         this.node = node;
+        this.codecs = new Codecs(node.settings().sqlZone(), hibernateZone);
         this.definitions = definitions;
     }
 
@@ -64,6 +71,11 @@ public final class Caches implements Feature {
     public BiFunction<Map<String, Object>, Class<?>, Object> binder() {
         Map<Class<?>, Decoder> decoders = new ConcurrentHashMap<>();
         return (row, type) -> decoders.computeIfAbsent(type, codecs::decoder).bind(row);
+    }
+
+    /** Applies a check to each class that a cache is read as, now or later. */
+    public void checkClasses(BiConsumer<CacheDefinition, Class<?>> check) {
+        caches().values().forEach(cache -> cache.checkClasses(type -> check.accept(cache.definition(), type)));
     }
 
     /** Throws if there is a cache of this name whose key has several fields. */

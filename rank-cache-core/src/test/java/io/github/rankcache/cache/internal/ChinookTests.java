@@ -3,7 +3,6 @@ package io.github.rankcache.cache.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rankcache.cache.CacheKey;
-import io.github.rankcache.cache.LoadReport;
 import io.github.rankcache.cache.internal.definition.CacheType;
 import io.github.rankcache.internal.support.Json;
 import io.github.rankcache.testing.RealData;
@@ -74,12 +73,6 @@ class ChinookTests extends CacheTestBase {
         assertThat(apart.registry().cache("post", Map.class).getAll(List.of(CacheKey.of(1, 2), CacheKey.of(2, 1))))
                 .containsOnlyKeys(CacheKey.of(1, 2));
         apart.node().stop();
-
-        Running joined = start(query("select * from playlist_track").key(both).separator(""));
-        LoadReport report = joined.reload();
-        assertThat(dataKeys()).hasSize(8687);
-        assertThat(List.of(report.loaded(), report.skipped())).containsExactly(8687L, 8715L - 8687);
-        joined.node().stop();
 
         Running sets = start(query("select * from playlist_track")
                 .key(List.of("playlist_id"))

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rankcache.RankCacheException;
+import io.github.rankcache.cache.CacheKey;
 import io.github.rankcache.cache.LoadReport;
 import io.github.rankcache.cache.PreloadHandler;
 import io.github.rankcache.cache.PreloadedCache;
+import io.github.rankcache.cache.ReadThroughHandler;
 import io.github.rankcache.cache.internal.definition.CacheType;
 import io.github.rankcache.cache.internal.definition.HostBean;
 import io.github.rankcache.cache.internal.definition.Preload;
@@ -54,15 +56,76 @@ class ReloadTests extends CacheTestBase {
     }
 
     @Test
-    void nullAndRepeatedKeysAreSkippedHoweverFarApart() {
+    void rowsWithoutAKeyAndEqualRowsAreSkippedHoweverFarApart() {
         Running node = start(handler(() -> Stream.concat(
-                IntStream.range(0, 5000).mapToObj(i -> new Post(i % 4500, i < 4500 ? "first" : "second")),
+                IntStream.range(0, 5000).mapToObj(i -> new Post(i % 4500, "same")),
                 Stream.of(Map.of("title", "no key"), Map.of("id", ""), null))));
 
         LoadReport report = node.reload();
 
         assertThat(List.of(report.loaded(), report.skipped())).containsExactly(4500L, 503L);
-        assertThat(node.title(1)).isEqualTo("first");
+        assertThat(node.title(1)).isEqualTo("same");
+    }
+
+    @Test
+    void differentRowsOfOneKeyStopStartUpHoweverFarApart() {
+        assertThatThrownBy(() ->
+                        start(handler(() -> IntStream.rangeClosed(0, 4500).mapToObj(i -> new Post(i % 4500, "v" + i)))))
+                .hasStackTraceContaining("post.key")
+                .hasStackTraceContaining(key(0));
+        assertThat(stored(0)).isNull();
+    }
+
+    @Test
+    void keyThatGainsASecondRowGivesNeitherAndTheOthersStayCurrent() {
+        open(TestDatabase.H2);
+        sql("create table post (id int, title varchar(9))");
+        sql("insert into post values (1, 'v1'), (2, 'v1')");
+        Running node = start(query("select * from post"));
+        sql("update post set title = 'v2' where id = 2");
+        sql("insert into post values (1, 'other')");
+
+        assertThatThrownBy(node::reload).hasMessageContainingAll("post.key", key(1));
+        assertThatThrownBy(() -> node.title(1)).hasMessageContaining("post.key");
+        assertThat(node.title(2)).isEqualTo("v2");
+
+        sql("delete from post where title = 'other'");
+        assertThat(node.title(1)).isEqualTo("v1");
+    }
+
+    @Test
+    void handlerWhoseRowsLackTheKeyFieldIsRefused() {
+        ReadThroughHandler<Object> misnamed = new ReadThroughHandler<>() {
+            @Override
+            public Stream<Object> loadAll() {
+                return Stream.of(Map.of("postId", 1));
+            }
+
+            @Override
+            public Stream<Object> load(List<CacheKey> keys) {
+                return loadAll();
+            }
+        };
+        Running onDemand = start(handler(misnamed).preload(Preload.NONE));
+        assertThatThrownBy(() -> onDemand.title(1)).hasMessageContainingAll("post.key", "postId");
+        onDemand.node().stop();
+
+        assertThatThrownBy(() -> start(handler(misnamed)))
+                .hasStackTraceContaining("post.key")
+                .hasStackTraceContaining("postId");
+    }
+
+    @Test
+    void sourceThatHasNothingToCacheYetStarts() {
+        open(TestDatabase.H2);
+        for (TestCache cache : List.of(
+                handler(Stream::empty),
+                query("select cast(null as int) as id"),
+                query("select 1 as id").valueHandler(HostBean.of(row -> null)))) {
+            Running node = start(cache);
+            assertThat(node.reload().loaded()).isZero();
+            node.node().stop();
+        }
     }
 
     @Test

@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.entry;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.cache.CacheKey;
-import io.github.rankcache.cache.LoadReport;
 import io.github.rankcache.cache.PreloadHandler;
 import io.github.rankcache.cache.PreloadRegistry;
 import io.github.rankcache.cache.PreloadedCache;
@@ -20,7 +19,6 @@ import io.github.rankcache.cache.internal.definition.HostBean;
 import io.github.rankcache.cache.internal.definition.Preload;
 import io.github.rankcache.internal.support.Json;
 import io.github.rankcache.testing.FaultyProxy;
-import io.github.rankcache.testing.LogCapture;
 import io.github.rankcache.testing.RedisStack;
 import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.testing.TestRedis;
@@ -287,14 +285,28 @@ class StoredFormatTests extends CacheTestBase {
     @Test
     void excludedFieldsAreLeftOutAndStillMakeTheKey() {
         Map<String, Object> row = new HashMap<>();
-        Stream.of("password", "created_at", "updatedAt", "abcz", "my_tmp_x", "USER_ID", "name", "compass", "abczy")
+        Stream.of(
+                        "password",
+                        "created_at",
+                        "updatedAt",
+                        "abcz",
+                        "my_tmp_x",
+                        "USER_ID",
+                        "name",
+                        "compass",
+                        "abczy",
+                        "format",
+                        "SEEN_AT",
+                        "island",
+                        "isTop",
+                        "apikey")
                 .forEach(field -> row.put(field, 7));
         start(handler(() -> Stream.of(row))
                 .key(List.of("userId"))
-                .exclude(List.of("pass#", " #_at", "a#z", "#tmp#", "user*")));
+                .exclude(List.of("pass#", " #_at", "a#z", "#tmp#", "user*", "is_*", "api_key")));
 
         assertThat(Json.MAPPER.readTree(stored(7)).propertyNames())
-                .containsExactlyInAnyOrder("name", "compass", "abczy");
+                .containsExactlyInAnyOrder("name", "compass", "abczy", "format", "island");
     }
 
     @ParameterizedTest
@@ -398,14 +410,8 @@ class StoredFormatTests extends CacheTestBase {
         assertThat(dataKeys()).containsExactlyInAnyOrder(key("1:23"), key("12:3"));
         apart.node().stop();
 
-        try (LogCapture log = LogCapture.start()) {
-            LoadReport report =
-                    start(handler(pairs).key(List.of("a", "b")).separator("")).reload();
-
-            assertThat(List.of(report.loaded(), report.skipped())).containsExactly(1L, 1L);
-            assertThat(log.warnings())
-                    .anyMatch(line -> line.contains("1 skipped") && line.contains(key("123") + "\" is repeated"));
-        }
+        assertThatThrownBy(() -> start(handler(pairs).key(List.of("a", "b")).separator("")))
+                .hasStackTraceContaining(key("123"));
     }
 
     @ParameterizedTest

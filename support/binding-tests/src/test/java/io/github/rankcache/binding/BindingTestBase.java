@@ -1,7 +1,10 @@
 package io.github.rankcache.binding;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.rankcache.RankCacheException;
 import io.github.rankcache.cache.CacheKey;
 import io.github.rankcache.cache.PreloadRegistry;
 import io.github.rankcache.cache.PreloadedCache;
@@ -77,6 +80,10 @@ abstract class BindingTestBase {
     }
 
     static ConfigurableApplicationContext start(Map<String, String> properties, Object... beans) {
+        return application(properties, beans).run();
+    }
+
+    static SpringApplicationBuilder application(Map<String, String> properties, Object... beans) {
         Map<String, Object> all = new HashMap<>(TestRedis.shared().properties());
         all.putAll(DATABASE.properties());
         all.put("rankcache.namespace", TestRedis.namespace());
@@ -90,8 +97,7 @@ abstract class BindingTestBase {
                 .properties(all)
                 .initializers(context -> Stream.of(beans)
                         .forEach(bean -> context.getBeanFactory()
-                                .registerSingleton(bean instanceof Rows ? "rows" : "other", bean)))
-                .run();
+                                .registerSingleton(bean instanceof Rows ? "rows" : "other", bean)));
     }
 
     @BeforeEach
@@ -106,8 +112,33 @@ abstract class BindingTestBase {
 
     /** Reads the row of {@code select 1 id, <columns>}. */
     static <T> T selected(String columns, Class<T> type) {
-        DATABASE.jdbc().execute("create or replace view subject as select 1 id, " + columns);
+        select(columns);
         return read("query-", type);
+    }
+
+    private static void select(String columns) {
+        DATABASE.jdbc().execute("create or replace view subject as select 1 id, " + columns);
+    }
+
+    /** Checks that {@code get} throws for the row, from JSON and from a hash. */
+    static void assertUnreadable(String columns, Class<?> type, String... words) {
+        select(columns);
+        for (String stored : TYPES) {
+            PreloadedCache<?> cache = CACHES.cache("query-" + stored, type);
+            cache.evict(1);
+            assertThatThrownBy(() -> cache.get(1), "%s from %s", columns, stored)
+                    .isInstanceOf(RankCacheException.class)
+                    .hasMessageContainingAll(words);
+        }
+    }
+
+    /** Checks that a cache with a query gives no handle for the class, however often it is asked. */
+    static void assertRefused(Class<?> type, String... words) {
+        for (String stored : TYPES) {
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> CACHES.cache("query-" + stored, type))
+                    .withMessageContainingAll(words);
+        }
     }
 
     /** Reads back what a handler returned. The row's id must be 1. */

@@ -1,22 +1,41 @@
 package io.github.rankcache.binding;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.annotation.JacksonAnnotationsInside;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.JsonSerializable;
+import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import com.fasterxml.jackson.databind.annotation.JsonPOJOBuilder;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
+import com.fasterxml.jackson.databind.jsontype.TypeSerializer;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.ser.std.DateSerializer;
+import com.fasterxml.jackson.databind.ser.std.NullSerializer;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import com.fasterxml.jackson.databind.util.StdConverter;
+import java.io.IOException;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.util.Date;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
 import lombok.Builder;
 import lombok.Value;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.databind.SerializationContext;
+import tools.jackson.databind.ValueSerializer;
 
 class Jackson2Tests extends BindingTestBase {
 
@@ -75,17 +94,12 @@ class Jackson2Tests extends BindingTestBase {
     record Named(long id, String firstName) {}
 
     @Test
-    void namingStrategyIsFollowedOnReadingAndNamedOnceOnWriting() {
+    void namingStrategyIsFollowed() {
         Named named = new Named(1, "Ann");
 
         assertThat(selected("'Ann' \"first-name\"", Named.class)).isEqualTo(named);
-        assertThat(log.warnings()).isEmpty();
         assertThat(handled(named, Named.class)).isEqualTo(named);
-        assertThat(stored()).isEqualTo("{\"id\":1,\"firstName\":\"Ann\"}");
-        assertThat(log.warnings())
-                .singleElement()
-                .asString()
-                .contains("Named", "@tools.jackson.databind.annotation.JsonNaming");
+        assertThat(stored()).isEqualTo("{\"id\":1,\"first-name\":\"Ann\"}");
     }
 
     static class Upper extends StdConverter<String, String> {
@@ -95,29 +109,107 @@ class Jackson2Tests extends BindingTestBase {
         }
     }
 
-    record Custom(
-            long id,
-            @JsonSerialize(using = ToStringSerializer.class) long snowflake,
+    @Test
+    void deserializerOfTheApplicationsIsRefused() {
+        record Custom(
+                @JsonDeserialize(converter = Upper.class) String code) {}
 
-            @JsonSerialize(using = ToStringSerializer.class)
-            @tools.jackson.databind.annotation.JsonSerialize(
-                    using = tools.jackson.databind.ser.std.ToStringSerializer.class)
-            long both,
+        assertRefused(Custom.class, "Custom.code", "@tools.jackson.databind.annotation.JsonDeserialize");
+    }
 
-            @JsonDeserialize(converter = Upper.class) String code) {}
+    static class Mask extends JsonSerializer<Object> {
+        @Override
+        public void serialize(Object value, JsonGenerator json, SerializerProvider provider) throws IOException {
+            json.writeString("***");
+        }
+    }
+
+    static class NewMask extends ValueSerializer<Object> {
+        @Override
+        public void serialize(Object value, tools.jackson.core.JsonGenerator json, SerializationContext context) {
+            json.writeString("***");
+        }
+    }
+
+    @Retention(RetentionPolicy.RUNTIME)
+    @JacksonAnnotationsInside
+    @JsonSerialize(using = Mask.class)
+    @interface Sensitive {}
+
+    @JsonSerialize(using = Mask.class)
+    record Phone(String digits) {}
+
+    static Stream<Object> masked() {
+        record Direct(
+                long id, @JsonSerialize(using = Mask.class) String phone) {}
+        record Bundled(long id, @Sensitive String phone) {}
+        record Elements(
+                long id,
+                @JsonSerialize(contentUsing = Mask.class) List<String> phones) {}
+        record Converted(
+                long id,
+                @JsonSerialize(converter = Upper.class) String phone) {}
+        return Stream.of(
+                new Direct(1, "555"),
+                new Bundled(1, "555"),
+                new Elements(1, List.of("555")),
+                new Converted(1, "555"),
+                Map.of("id", 1, "phone", new Phone("555")));
+    }
+
+    @ParameterizedTest
+    @MethodSource("masked")
+    void serializerOfTheApplicationsIsNeverSkipped(Object row) {
+        assertThatThrownBy(() -> handled(row, Map.class))
+                .hasMessageContaining("@tools.jackson.databind.annotation.JsonSerialize");
+        assertThat(stored()).isNull();
+    }
+
+    static class SelfMasking extends JsonSerializable.Base {
+        public String digits = "555";
+
+        @Override
+        public void serialize(JsonGenerator json, SerializerProvider provider) throws IOException {
+            json.writeString("***");
+        }
+
+        @Override
+        public void serializeWithType(JsonGenerator json, SerializerProvider provider, TypeSerializer types)
+                throws IOException {
+            serialize(json, provider);
+        }
+    }
 
     @Test
-    void serializersAndDeserializersAreNamedOnce() {
-        CACHES.cache("handler-json", Custom.class);
-        assertThat(log.warnings()).singleElement().asString().contains("Custom.code", "Jackson 2's @JsonDeserialize");
+    void objectThatMasksItselfIsNotStored() {
+        assertThatThrownBy(() -> handled(Map.of("id", 1, "phone", new SelfMasking()), Map.class))
+                .hasMessageContainingAll("SelfMasking", "Jackson 2");
+    }
 
-        Custom custom = new Custom(1, 2, 3, "a");
-        assertThat(handled(custom, Custom.class)).isEqualTo(custom);
-        assertThat(stored()).isEqualTo("{\"id\":1,\"snowflake\":2,\"both\":\"3\",\"code\":\"a\"}");
-        assertThat(log.warnings())
-                .hasSize(2)
-                .last()
-                .asString()
-                .contains("Custom.snowflake", "Jackson 2's @JsonSerialize");
+    @Test
+    void skippedSerializerStopsStartUp() {
+        Rows rows = new Rows();
+        rows.row = masked().findFirst().orElseThrow();
+
+        assertThatThrownBy(() -> start(Map.of("rankcache.caches.user.handler", "rows"), rows)
+                        .close())
+                .hasStackTraceContaining("rankcache.caches.user.handler")
+                .hasStackTraceContaining("Direct#phone");
+    }
+
+    record Served(
+            long id,
+            @JsonSerialize(using = ToStringSerializer.class) long snowflake,
+            @JsonSerialize(using = NullSerializer.class) String secret,
+            @JsonSerialize(using = DateSerializer.class) Date seen,
+
+            @Sensitive @tools.jackson.databind.annotation.JsonSerialize(using = NewMask.class)
+            String phone) {}
+
+    @Test
+    void jacksonsOwnSerializersAndThoseWrittenForBothGenerationsApply() {
+        assertThat(handled(new Served(1, 2, "x", new Date(5), "555"), Served.class))
+                .isEqualTo(new Served(1, 2, null, new Date(5), "***"));
+        assertThat(stored()).contains("\"snowflake\":\"2\"");
     }
 }

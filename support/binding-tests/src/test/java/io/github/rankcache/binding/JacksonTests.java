@@ -17,7 +17,6 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.cache.PreloadRegistry;
-import io.github.rankcache.cache.PreloadedCache;
 import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -100,7 +99,7 @@ class JacksonTests extends BindingTestBase {
 
         Formatted row = new Formatted(1, time, day, date, date, utcMidnight, LocalTime.of(8, 9), day, date);
         assertThat(handled(row, Formatted.class)).isEqualTo(row);
-        assertThat(stored()).contains("\"local\":\"2024-03-01 08:09:10\",\"born\":\"01/03/2024\"");
+        assertThat(stored()).contains("\"local\":\"2024-03-01T08:09:10\",\"born\":\"2024-03-01\"");
         assertThat(handled(
                         Map.of("id", 1, "local", time, "born", day, "spaced", Timestamp.valueOf(time)),
                         Formatted.class))
@@ -300,20 +299,19 @@ class JacksonTests extends BindingTestBase {
                 Arguments.of(Projection.class, "Projection: it is abstract"),
                 Arguments.of(Inner.class, "Inner: it is an inner class"),
                 Arguments.of(Unusable.class, "Unusable: it has no constructor"),
-                Arguments.of(Ambiguous.class, "Conflicting setter"),
-                Arguments.of(Holder.class, "Nested: it is abstract"));
+                Arguments.of(Ambiguous.class, "Conflicting setter"));
     }
 
     @ParameterizedTest
     @MethodSource("unbindable")
-    void classThatCannotBeBoundIsReportedWhenItsHandleIsTaken(Class<?> type, String why) {
-        PreloadedCache<?> cache = CACHES.cache("query-json", type);
-        CACHES.cache("query-hash", type);
+    void classThatCannotBeBoundIsRefusedWhenItsHandleIsTaken(Class<?> type, String why) {
+        assertRefused(type, why);
+    }
 
-        assertThat(log.warnings()).singleElement().asString().contains(why);
-        cache.evict(1);
-        assertThatThrownBy(() -> cache.get(withRow("'tea' title, json '{}' nested")))
-                .isInstanceOf(RankCacheException.class);
+    @Test
+    void abstractPropertyIsAnErrorOnlyIfTheRowHasIt() {
+        assertThat(selected("'tea' title", Holder.class)).isEqualTo(new Holder(null));
+        assertUnreadable("json '{}' nested", Holder.class, "Nested");
     }
 
     @Test

@@ -3,8 +3,11 @@ package io.github.rankcache.binding;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.github.rankcache.cache.CacheValueHandler;
+import io.github.rankcache.cache.PreloadRegistry;
 import jakarta.persistence.AttributeConverter;
 import jakarta.persistence.AttributeOverride;
 import jakarta.persistence.Column;
@@ -232,18 +235,50 @@ class JpaTests extends BindingTestBase {
     }
 
     @Test
-    void numberIsSecondsForADurationOutsideAnEntity() {
-        record Lesson(Duration whole, Duration part) {}
+    void associationIsRefusedForAQuery() {
+        assertRefused(Pet.class, "Pet.", "@ManyToOne", "handler");
+        assertRefused(Owner.class, "Owner.pets", "@OneToMany");
+    }
 
-        assertThat(selected("300 whole, 1.5 part", Lesson.class))
-                .isEqualTo(new Lesson(Duration.ofMinutes(5), Duration.ofMillis(1500)));
+    @Entity
+    static class Visit extends Identified {
+        @ManyToOne
+        @JsonIgnore
+        private Pet pet;
+
+        private Colour colour;
     }
 
     @Test
-    void valueThatTheQueryHasConvertedIsTakenAsItIs() {
-        assertThat(selected("'GREEN' colour, true open", Shop.class))
-                .extracting("colour", "open")
-                .containsExactly(Colour.GREEN, true);
+    void ignoredAssociationIsLeftAloneAndAnEntitysEnumIsByOrdinal() {
+        assertThat(selected("1 colour", Visit.class))
+                .extracting("pet", "colour")
+                .containsExactly(null, Colour.GREEN);
+    }
+
+    @Test
+    void valueHandlerLeavesNoMappingUnapplied() {
+        CacheValueHandler unchanged = row -> row;
+        try (var application = start(
+                Map.of(
+                        "rankcache.caches.row.query", "select 1 id, 7 duration, 1 colour",
+                        "rankcache.caches.row.value-handler", "other"),
+                unchanged)) {
+            PreloadRegistry caches = application.getBean(PreloadRegistry.class);
+
+            assertThat(caches.cache("row", Timed.class).get(1).orElseThrow().duration)
+                    .hasNanos(7);
+            assertThat(caches.cache("row", Visit.class).get(1).orElseThrow().colour)
+                    .isEqualTo(Colour.GREEN);
+            assertThatThrownBy(() -> caches.cache("row", Shop.class)).hasMessageContainingAll("Shop.", "value-handler");
+            assertThatThrownBy(() -> caches.cache("row", Course.class))
+                    .hasMessageContainingAll("Course.entrance", "value-handler");
+        }
+    }
+
+    @Test
+    void converterIsNeverPassedOver() {
+        assertUnreadable("'GREEN' colour", Shop.class, "GREEN");
     }
 
     @Test
@@ -257,13 +292,12 @@ class JpaTests extends BindingTestBase {
     }
 
     @Test
-    void converterThatNeedsTheContainerIsNamedWhenTheHandleIsTaken() {
+    void converterThatNeedsTheContainerIsRefusedWhenTheHandleIsTaken() {
         record Locked(
                 @Convert(converter = InjectedConverter.class)
                 List<String> words) {}
-        CACHES.cache("query-json", Locked.class);
 
-        assertThat(log.warnings()).singleElement().asString().contains("Locked.words", "InjectedConverter");
+        assertRefused(Locked.class, "Locked.words", "InjectedConverter");
     }
 
     @Test

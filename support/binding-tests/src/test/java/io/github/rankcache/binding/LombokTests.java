@@ -88,12 +88,14 @@ class LombokTests extends BindingTestBase {
 
     @Data
     @SuperBuilder
+    @NoArgsConstructor
     static class Base {
         private long id;
     }
 
     @Data
     @SuperBuilder
+    @NoArgsConstructor(force = true)
     @EqualsAndHashCode(callSuper = true)
     static class Derived extends Base {
         private String title;
@@ -157,8 +159,20 @@ class LombokTests extends BindingTestBase {
                 .isEqualTo(new Fluent().id(1).title("tea"));
     }
 
+    @Data
+    @SuperBuilder
+    static class OnlyBuilt {
+        @Builder.Default
+        private String title = "untitled";
+    }
+
     @Test
-    void classCompiledWithoutParameterNamesIsFilledByFieldName(@TempDir Path folder) throws Exception {
+    void classThatOnlyItsBuilderCanCreateIsRefused() {
+        assertRefused(OnlyBuilt.class, "OnlyBuilt", "@NoArgsConstructor");
+    }
+
+    @Test
+    void classCompiledWithoutParameterNamesIsRefused(@TempDir Path folder) throws Exception {
         Path source = Files.writeString(folder.resolve("Person.java"), """
                 @lombok.Value
                 public class Person {
@@ -183,8 +197,7 @@ class LombokTests extends BindingTestBase {
 
         try (URLClassLoader loader =
                 new URLClassLoader(new URL[] {folder.toUri().toURL()})) {
-            assertThat(selected("'Ann' first, 'Lee' last", loader.loadClass("Person")))
-                    .hasToString("Person(first=Ann, last=Lee)");
+            assertRefused(loader.loadClass("Person"), "Person", "-parameters");
         }
     }
 }

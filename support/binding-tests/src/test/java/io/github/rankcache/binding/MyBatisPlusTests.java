@@ -2,6 +2,7 @@ package io.github.rankcache.binding;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import com.baomidou.mybatisplus.annotation.EnumValue;
 import com.baomidou.mybatisplus.annotation.IEnum;
@@ -14,8 +15,6 @@ import io.github.rankcache.cache.PreloadRegistry;
 import io.github.rankcache.testing.Database;
 import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.testing.TestRedis;
-import java.time.Instant;
-import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -109,47 +108,42 @@ class MyBatisPlusTests extends BindingTestBase {
     }
 
     @Test
-    void enumWithAnUnmarkedNumberStaysByPositionWithOneWarning() {
+    void numberIsNotTakenForAPosition() {
         record Post(Unmarked status) {}
 
         assertThat(selected("'DRAFT' status", Post.class).status()).isEqualTo(Unmarked.DRAFT);
-        assertThat(log.warnings()).isEmpty();
-        assertThat(selected("1 status", Post.class).status()).isEqualTo(Unmarked.LIVE);
-        assertThat(log.warnings()).singleElement().asString().contains("Unmarked", "field code", "@EnumValue");
+        for (String number : List.of("1", "'1'", "true")) {
+            assertUnreadable(number + " status", Post.class, "Unmarked", "@EnumValue");
+        }
     }
 
-    @AllArgsConstructor
-    enum UnmarkedText {
-        DRAFT("Draft", "1"),
-        LIVE("Live", "2");
+    @Data
+    static class Author {
+        @TableField("user_name")
+        private String name;
 
-        private final String label;
-        private final String code;
-    }
-
-    @Test
-    void enumWithUnmarkedDigitsIsWarnedOfToo() {
-        record Post(UnmarkedText status) {}
-
-        assertThat(selected("'1' status", Post.class).status()).isEqualTo(UnmarkedText.LIVE);
-        assertThat(log.warnings()).singleElement().asString().contains("UnmarkedText", "field code");
+        private boolean isTop;
     }
 
     @Test
-    @SuppressWarnings("JavaUtilDate")
-    void numberInAnotherUnitThanItsPropertysIsWarnedOf() {
-        record Post(Instant created, Date updated) {}
-
-        assertThat(selected("1709258400 created, 1709258400000 updated", Post.class))
-                .isEqualTo(new Post(Instant.ofEpochSecond(1709258400), new Date(1709258400000L)));
-        selected("0 created, 0 updated", Post.class);
-        assertThat(log.warnings()).isEmpty();
-
-        selected("1709258400000 created, 1709258400 updated", Post.class);
-        assertThat(log.warnings())
-                .satisfiesExactly(
-                        warning -> assertThat(warning).contains("created", "Instant", "in the query"),
-                        warning -> assertThat(warning).contains("updated", "Date", "in the query"));
+    void propertyReadsItsOwnColumnWhateverElseTheTableHas() {
+        DATABASE.jdbc().execute("create table author (id int, name text, user_name text, \"TOP\" int, is_top boolean)");
+        DATABASE.jdbc().execute("insert into author values (1, 'Ann Lee', 'ann', 0, true), (2, 'Bo', null, 1, null)");
+        try (var application = start(Map.of(
+                "rankcache.caches.json.query", "select * from author",
+                "rankcache.caches.hash.query", "select * from author",
+                "rankcache.caches.hash.type", "hash",
+                "rankcache.caches.aliased.query", "select id, user_name as name, is_top as \"TOP\" from author"))) {
+            for (String cache : List.of("json", "hash", "aliased")) {
+                assertThat(application
+                                .getBean(PreloadRegistry.class)
+                                .cache(cache, Author.class)
+                                .getAll(List.of(1, 2))
+                                .values())
+                        .extracting(Author::getName, Author::isTop)
+                        .containsExactly(tuple("ann", true), tuple(null, false));
+            }
+        }
     }
 
     @Test
@@ -159,7 +153,7 @@ class MyBatisPlusTests extends BindingTestBase {
 
         try (Database database = TestDatabase.MARIADB.create()) {
             database.jdbc().execute("create table post (id int, status tinyint(1), pinned tinyint(1))");
-            database.jdbc().execute("insert into post values (1, 2, 3)");
+            database.jdbc().execute("insert into post values (1, 2, 1)");
             String namespace = TestRedis.namespace();
             Map<String, String> properties = new HashMap<>(database.properties());
             properties.put("rankcache.namespace", namespace);
@@ -168,10 +162,10 @@ class MyBatisPlusTests extends BindingTestBase {
             try (var application = start(properties, new Rows())) {
                 PreloadRegistry caches = application.getBean(PreloadRegistry.class);
                 assertThat(TestRedis.shared().template().opsForHash().entries(namespace + ":cache:post:1"))
-                        .isEqualTo(Map.of("id", "1", "status", "2", "pinned", "3"));
+                        .isEqualTo(Map.of("id", "1", "status", "2", "pinned", "true"));
                 assertThat(caches.cache("post", Post.class).get(1)).contains(new Post(2, true));
                 assertThat(caches.cache("post", Map.class).get(1))
-                        .contains(Map.of("id", "1", "status", "2", "pinned", "3"));
+                        .contains(Map.of("id", "1", "status", "2", "pinned", "true"));
 
                 database.jdbc().execute("update post set status = 1");
                 caches.cache("post", Post.class).refresh(1);
@@ -210,10 +204,10 @@ class MyBatisPlusTests extends BindingTestBase {
     }
 
     @Test
-    void typeHandlerIsNamedWhenTheHandleIsTaken() {
-        TYPES.forEach(type -> CACHES.cache("query-" + type, Secretive.class));
-
-        assertThat(log.warnings()).singleElement().asString().contains("Secretive", "Decrypting", "value-handler");
+    void typeHandlerIsRefusedForAQueryAndNotForAHandler() {
+        assertRefused(Secretive.class, "Secretive", "Decrypting", "handler");
+        assertThat(handled(Map.of("id", 1, "phone", "555"), Secretive.class).getPhone())
+                .isEqualTo("555");
     }
 
     @Data

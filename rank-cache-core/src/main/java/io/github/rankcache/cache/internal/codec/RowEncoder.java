@@ -31,7 +31,11 @@ public final class RowEncoder {
     public interface Sink {
         void accept(ResolvedKey target, StoredValue row);
 
-        void skip(String why);
+        /** Takes a row that is left out on purpose, or holds nothing. */
+        void skip();
+
+        /** Takes a row that has no usable key. If no row has one, the set-up is wrong. */
+        void keyless(String why);
     }
 
     public RowEncoder(CacheDefinition definition, CacheKeys keys, RowWriter writer) {
@@ -48,7 +52,7 @@ public final class RowEncoder {
         if (handler != null) {
             Map<String, Object> reshaped = handler.get().apply(source);
             if (reshaped == null) {
-                sink.skip("the value handler returned null");
+                sink.skip();
                 return;
             }
             row = new LinkedHashMap<>(reshaped);
@@ -58,21 +62,21 @@ public final class RowEncoder {
         for (String field : definition.key()) {
             Object part = field(row, field);
             if (part == null) {
-                sink.skip("key field " + field + " is null or missing among " + Text.quote(row.keySet()));
+                sink.keyless(field + " is null or missing among " + Text.quote(row.keySet()));
                 return;
             }
             try {
                 parts.add(Ids.text(
                         part instanceof LocalDate || part instanceof java.sql.Date ? part.toString() : part, "key"));
             } catch (IllegalArgumentException e) {
-                sink.skip("key field " + field + " is unusable. " + e.getMessage());
+                sink.keyless(field + " is unusable: " + e.getMessage());
                 return;
             }
         }
         ResolvedKey target = keys.resolve(new CacheKey(parts));
         StoredValue value = value(row);
         if (value.isNone()) {
-            sink.skip(Text.quote(target.redisKey()) + " has nothing to store");
+            sink.skip();
         } else {
             sink.accept(target, value);
         }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.StringUtils;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.SerializableString;
@@ -60,7 +61,9 @@ public final class RowWriter {
 
     /** The fault is in the class, so trying again cannot help. */
     private RuntimeException unstorable(JacksonException e) {
-        String why = e instanceof StreamConstraintsException ? cycle(e.getPath()) : e.getOriginalMessage();
+        String why = e instanceof StreamConstraintsException
+                ? cycle(e.getPath())
+                : StringUtils.trimTrailingCharacter(e.getOriginalMessage(), '.');
         return definition.invalid(
                 definition.handler() != null ? "handler" : "value-handler",
                 "Its rows cannot be written as JSON: " + why + ".",

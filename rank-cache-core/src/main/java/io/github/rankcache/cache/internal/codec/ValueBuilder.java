@@ -4,6 +4,7 @@ import io.github.rankcache.cache.internal.definition.CacheDefinition;
 import io.github.rankcache.cache.internal.definition.CacheType;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -14,6 +15,7 @@ public final class ValueBuilder {
     private final CacheDefinition definition;
     private final @Nullable Set<ByteBuffer> members;
     private List<byte[]> parts = List.of();
+    private boolean ambiguous;
 
     public ValueBuilder(CacheDefinition definition) {
         this.definition = definition;
@@ -25,6 +27,7 @@ public final class ValueBuilder {
         if (parts.isEmpty()) {
             parts = definition.type().isCollection() ? new ArrayList<>() : row.parts();
         } else if (!definition.type().isCollection()) {
+            ambiguous |= !Arrays.deepEquals(parts.toArray(), row.parts().toArray());
             return false;
         }
         if (definition.type().isCollection() && parts.size() < definition.maxElements()) {
@@ -36,7 +39,12 @@ public final class ValueBuilder {
         return true;
     }
 
+    /** Tells whether the key holds one row, and was given two that differ. It then has no value. */
+    public boolean isAmbiguous() {
+        return ambiguous;
+    }
+
     public StoredValue build() {
-        return new StoredValue(parts);
+        return ambiguous ? StoredValue.NONE : new StoredValue(parts);
     }
 }

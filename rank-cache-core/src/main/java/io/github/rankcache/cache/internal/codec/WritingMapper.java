@@ -1,32 +1,34 @@
 package io.github.rankcache.cache.internal.codec;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.github.rankcache.cache.internal.codec.frameworks.Classes;
 import io.github.rankcache.cache.internal.codec.frameworks.Jackson2;
 import io.github.rankcache.cache.internal.codec.frameworks.ProxySerializer;
-import io.github.rankcache.cache.internal.codec.frameworks.Warnings;
 import io.github.rankcache.internal.support.Json;
 import java.sql.Timestamp;
-import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.StreamWriteFeature;
 import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JacksonSerializable;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.SerializationConfig;
 import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.ValueSerializer;
+import tools.jackson.databind.annotation.JsonNaming;
 import tools.jackson.databind.annotation.JsonSerialize;
 import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.cfg.MapperConfig;
+import tools.jackson.databind.introspect.Annotated;
+import tools.jackson.databind.introspect.AnnotatedClass;
 import tools.jackson.databind.introspect.AnnotatedMember;
 import tools.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
-import tools.jackson.databind.ser.BeanPropertyWriter;
 import tools.jackson.databind.ser.ValueSerializerModifier;
 
 /** Assembles the Jackson mapper that writes stored values: exact numbers, ISO dates, enums by name, and no nulls. */
@@ -34,9 +36,9 @@ final class WritingMapper {
 
     private WritingMapper() {}
 
-    static JsonMapper create(Warnings warnings) {
+    static JsonMapper create() {
         return JsonMapper.builder()
-                .annotationIntrospector(new KotlinGetters())
+                .annotationIntrospector(new Annotations())
                 .changeDefaultPropertyInclusion(all ->
                         JsonInclude.Value.construct(JsonInclude.Include.NON_ABSENT, JsonInclude.Include.NON_NULL))
                 .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
@@ -45,7 +47,7 @@ final class WritingMapper {
                 .addModule(new SimpleModule()
                         .addSerializer(Timestamp.class, as(Timestamp::toLocalDateTime))
                         .addSerializer(java.sql.Date.class, as(java.sql.Date::toLocalDate))
-                        .setSerializerModifier(new Adapter(warnings)))
+                        .setSerializerModifier(new Adapter()))
                 .build();
     }
 
@@ -58,10 +60,47 @@ final class WritingMapper {
         };
     }
 
-    /** Kotlin calls the getter of a value class {@code getId-abc123}, and this makes its property {@code id}. */
-    private static final class KotlinGetters extends JacksonAnnotationIntrospector {
+    private static final class Annotations extends JacksonAnnotationIntrospector {
         private static final long serialVersionUID = 1L;
 
+        /** A pattern or a number is how the application shows a value, and may leave part of it out. */
+        @Override
+        public JsonFormat.@Nullable Value findFormat(MapperConfig<?> config, Annotated annotated) {
+            JsonFormat.Value format = super.findFormat(config, annotated);
+            return format == null || format.hasPattern() || format.getShape().isNumeric() ? null : format;
+        }
+
+        @Override
+        public @Nullable Object findSerializer(MapperConfig<?> config, Annotated annotated) {
+            String name = annotated instanceof AnnotatedMember member ? member.getFullName() : annotated.getName();
+            Jackson2.refuseOwnCode(
+                    annotated,
+                    name,
+                    JsonSerialize.class,
+                    "using contentUsing keyUsing converter contentConverter as contentAs".split(" "));
+            return orJackson2(super.findSerializer(config, annotated), annotated, "JsonSerialize", "using");
+        }
+
+        @Override
+        public @Nullable Object findContentSerializer(MapperConfig<?> config, Annotated annotated) {
+            return orJackson2(
+                    super.findContentSerializer(config, annotated), annotated, "JsonSerialize", "contentUsing");
+        }
+
+        @Override
+        public @Nullable Object findNamingStrategy(MapperConfig<?> config, AnnotatedClass type) {
+            Jackson2.refuseOwnCode(type, type.getName(), JsonNaming.class, "value");
+            return orJackson2(super.findNamingStrategy(config, type), type, "JsonNaming", "value");
+        }
+
+        private static @Nullable Object orJackson2(
+                @Nullable Object own, Annotated annotated, String annotation, String attribute) {
+            return own != null
+                    ? own
+                    : Jackson2.successor(annotated, annotation, attribute).orElse(null);
+        }
+
+        /** Kotlin calls the getter of a value class {@code getId-abc123}, and this makes its property {@code id}. */
         @Override
         public @Nullable String findImplicitPropertyName(MapperConfig<?> config, AnnotatedMember member) {
             int hash = member.getName().indexOf('-');
@@ -74,27 +113,6 @@ final class WritingMapper {
     private static final class Adapter extends ValueSerializerModifier {
         private static final long serialVersionUID = 1L;
 
-        private final transient Warnings warnings;
-
-        Adapter(Warnings warnings) {
-            this.warnings = warnings;
-        }
-
-        @Override
-        public List<BeanPropertyWriter> changeProperties(
-                SerializationConfig config, BeanDescription.Supplier bean, List<BeanPropertyWriter> properties) {
-            String owner = ClassUtils.getUserClass(bean.getBeanClass()).getName();
-            if (config.getAnnotationIntrospector().findNamingStrategy(config, bean.getClassInfo()) == null) {
-                Jackson2.warnOfIgnoredWriting(bean.getClassInfo(), owner, warnings);
-            }
-            for (BeanPropertyWriter property : properties) {
-                if (property.getMember() != null && property.getAnnotation(JsonSerialize.class) == null) {
-                    Jackson2.warnOfIgnoredWriting(property.getMember(), owner + "." + property.getName(), warnings);
-                }
-            }
-            return properties;
-        }
-
         @Override
         public ValueSerializer<?> modifySerializer(
                 SerializationConfig config, BeanDescription.Supplier bean, ValueSerializer<?> standard) {
@@ -102,6 +120,12 @@ final class WritingMapper {
                 return as(node -> Json.MAPPER
                         .reader(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
                         .readTree(node.toString()));
+            }
+            if (Classes.supertype(bean.getBeanClass(), "com.fasterxml.jackson.databind.JsonSerializable")
+                            .isPresent()
+                    && !JacksonSerializable.class.isAssignableFrom(bean.getBeanClass())) {
+                throw new IllegalArgumentException(
+                        bean.getBeanClass().getName() + " writes itself for Jackson 2 alone.");
             }
             return ProxySerializer.of(bean.getBeanClass())
                     .<ValueSerializer<?>>map(proxy -> proxy)

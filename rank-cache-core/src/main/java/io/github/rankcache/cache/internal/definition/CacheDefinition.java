@@ -8,6 +8,7 @@ import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.settings.Names;
 import io.github.rankcache.internal.settings.Schedule;
 import io.github.rankcache.internal.support.Json;
+import io.github.rankcache.internal.support.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -108,6 +109,20 @@ public record CacheDefinition(
                 .toList();
         return DigestUtils.md5DigestAsHex(Json.MAPPER.writeValueAsBytes(Arrays.asList(
                 query, beans, key, prefix, separator, type, valueField, orderBy, limit, exclude, fieldCase, ttl)));
+    }
+
+    public InvalidSettingException ambiguousKey(String redisKey) {
+        return invalid(
+                "key",
+                "Several different rows have the key " + Text.quote(redisKey) + ".",
+                "Name fields that are unique together, or set type: list to keep all the rows of a key.");
+    }
+
+    /** Throws unless the rows come straight from a query, which is known to have the key's columns. */
+    public void refuseKeylessRows(String why) {
+        if (handler != null || valueHandler != null) {
+            throw invalid("key", "No row has a key: " + why + ".", "Name the field that identifies a row.");
+        }
     }
 
     public InvalidSettingException invalid(String setting, String problem, String fix) {

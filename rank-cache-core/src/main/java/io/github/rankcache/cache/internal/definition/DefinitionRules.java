@@ -72,10 +72,7 @@ record DefinitionRules(UnaryOperator<String> property) {
         }
         for (String pattern : exclude) {
             if (pattern.matches("[*#_]*[*#][*#_]*")) {
-                throw invalid(
-                        "exclude",
-                        Text.quote(pattern) + " leaves out every field.",
-                        "Add some letters to it; underscores are ignored.");
+                throw invalid("exclude", Text.quote(pattern) + " leaves out every field.", "Add some letters to it.");
             }
         }
         if (prefix != null && prefix.isBlank()) {

@@ -13,13 +13,10 @@ import io.github.rankcache.cache.internal.source.SourceReader;
 import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.follow.ExternalSort;
-import io.github.rankcache.internal.support.Text;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -37,7 +34,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Reload implements RowEncoder.Sink {
     private static final Log log = LogFactory.getLog(Reload.class);
-    private static final int EXAMPLES = 3;
     private static final Duration LOG_INTERVAL = Duration.ofSeconds(10);
     private static final long MOST_COUNTED_LISTS = ExternalSort.MEMORY / 150;
 
@@ -48,11 +44,14 @@ final class Reload implements RowEncoder.Sink {
     private final StopToken token;
     private final boolean routine;
     private final AtomicLong rows = new AtomicLong();
-    private final List<String> examples = new ArrayList<>();
     private final Map<String, Integer> rowsOfList = new HashMap<>();
 
     private Consumer<Item> rowsTo = item -> {};
     private Deadline nextLog = Deadline.after(LOG_INTERVAL);
+    private @Nullable String keyless;
+    private @Nullable String ambiguous;
+    private boolean anyKey;
+    private boolean mustSort;
     private long indexed;
     private long loaded;
     private long skipped;
@@ -71,7 +70,12 @@ final class Reload implements RowEncoder.Sink {
     }
 
     void from(SourceReader source) {
-        run(source);
+        if (!run(source)) {
+            rows.set(0);
+            loaded = 0;
+            skipped = 0;
+            run(source);
+        }
     }
 
     /** Removes every key, and forgets the absent ones. */
@@ -79,17 +83,20 @@ final class Reload implements RowEncoder.Sink {
         run(null);
     }
 
-    private void run(@Nullable SourceReader source) {
+    /** Returns false if unsorted rows repeated a key. Only a sorted pass can tell whether they differ. */
+    private boolean run(@Nullable SourceReader source) {
         long beganNanos = System.nanoTime();
         Instant began = clock.instant();
         CacheState state = target.state();
+        boolean mayStream = !mustSort && !definition.type().isCollection();
         long generation = state.beginReload(began.minus(ReloadSchedule.UNUSED_AFTER), routine);
         Sweep sweep = new Sweep(target.redis(), keys, state.slots(), token);
         if (!routine && definition.type().isCollection()) {
             sweep.deleteDrafts();
         }
         try (ExternalSort<Item> sort = Item.sort();
-                DifferenceWriter writer = new DifferenceWriter(target, token, generation, false, this::countRepeated)) {
+                DifferenceWriter writer =
+                        new DifferenceWriter(target, token, generation, false, repeated -> mustSort = true)) {
             if (source == null) {
                 readIndex(sweep, sort, entry -> true);
             } else {
@@ -97,20 +104,31 @@ final class Reload implements RowEncoder.Sink {
                 source.inTurn(token, () -> {
                     readIndex(sweep, sort, entry -> !entry.absent());
                     // An empty cache needs no comparison, and fills sooner if Redis writes while the query runs.
-                    rowsTo = indexed == 0 && !definition.type().isCollection() ? writer::add : sort::add;
+                    rowsTo = indexed == 0 && mayStream ? writer::add : sort::add;
                     source.readAll(token, this);
                 });
+            }
+            if (keyless != null && !anyKey) {
+                definition.refuseKeylessRows(keyless);
             }
             Merger merger = new Merger(writer);
             sort.forEach(merger::add);
             merger.endKey();
             writer.finish();
+            if (mayStream && mustSort) {
+                return false;
+            }
             sweep.removeLeftovers();
+            if (ambiguous != null) {
+                // Only now, so that the other keys stay current.
+                throw definition.ambiguousKey(ambiguous);
+            }
             written = writer.written();
             removed = writer.removed();
             state.finishReload(
                     new CacheState.Completed(generation, began, clock.instant(), loaded, definition.fingerprint()));
             took = Duration.ofNanos(System.nanoTime() - beganNanos);
+            return true;
         }
     }
 
@@ -134,16 +152,9 @@ final class Reload implements RowEncoder.Sink {
         return written + removed;
     }
 
-    /** A routine pass warns of skipped rows only if that is news. */
-    void log(boolean skippedBefore) {
-        String line = "Loaded cache " + definition.name() + ": " + rows + " rows, " + loaded + " keys, "
-                + removed + " removed, " + skipped + " skipped, "
-                + took.toMillis() + " ms";
-        if (skipped > 0 && !(routine && skippedBefore)) {
-            log.warn(line + ". Skipped because: " + String.join("; ", examples));
-        } else {
-            inform(line);
-        }
+    void log() {
+        inform("Loaded cache " + definition.name() + ": " + rows + " rows, " + loaded + " keys, " + removed
+                + " removed, " + skipped + " skipped, " + took.toMillis() + " ms");
     }
 
     private void inform(String line) {
@@ -157,6 +168,7 @@ final class Reload implements RowEncoder.Sink {
     @Override
     public void accept(ResolvedKey key, StoredValue row) {
         countRow();
+        anyKey = true;
         if (!definition.type().isCollection()) {
             loaded++;
         }
@@ -174,9 +186,15 @@ final class Reload implements RowEncoder.Sink {
     }
 
     @Override
-    public void skip(String why) {
+    public void skip() {
         countRow();
-        countSkipped(why);
+        skipped++;
+    }
+
+    @Override
+    public void keyless(String why) {
+        skip();
+        keyless = why;
     }
 
     private void countRow() {
@@ -185,18 +203,6 @@ final class Reload implements RowEncoder.Sink {
         if (nextLog.hasPassed()) {
             nextLog = Deadline.after(LOG_INTERVAL);
             inform("Loading cache " + definition.name() + ": " + rows + " rows so far");
-        }
-    }
-
-    private void countRepeated(String key) {
-        loaded--;
-        countSkipped("key " + Text.quote(key) + " is repeated");
-    }
-
-    private void countSkipped(String why) {
-        skipped++;
-        if (examples.size() < EXAMPLES && !examples.contains(why)) {
-            examples.add(why);
         }
     }
 
@@ -221,7 +227,9 @@ final class Reload implements RowEncoder.Sink {
                 first = item;
             }
             if (!item.value().isNone() && !value.add(item.value())) {
-                countRepeated(item.key());
+                loaded--;
+                skipped++;
+                ambiguous = value.isAmbiguous() ? item.key() : ambiguous;
             }
         }
 

@@ -52,7 +52,6 @@ public final class Reloader {
     private volatile CompletableFuture<Void> ready = new CompletableFuture<>();
     private volatile boolean prepared;
     private volatile boolean follows;
-    private volatile boolean skippedRows;
     private volatile Instant nextCheck = Instant.MAX;
     private volatile CacheState.@Nullable Completed lastSeen;
     private volatile @Nullable Reload running;
@@ -247,8 +246,7 @@ public final class Reloader {
                 });
             }
             schedule.reloaded();
-            reload.log(skippedRows);
-            skippedRows = reload.report().skipped() > 0;
+            reload.log();
             return reload.report();
         } finally {
             running = null;

@@ -35,6 +35,7 @@ import org.springframework.jdbc.core.ResultSetExtractor;
  */
 record QueryShape(
         String query,
+        List<String> labels,
         List<KeyColumn> key,
         String orderBy,
         @Nullable String changed) {
@@ -152,7 +153,7 @@ record QueryShape(
                     key.add(keyColumn(field));
                 }
             }
-            return new QueryShape(query, key, orderBy(), changed());
+            return new QueryShape(query, labels, key, orderBy(), changed());
         }
 
         private KeyColumn keyColumn(String field) throws SQLException {

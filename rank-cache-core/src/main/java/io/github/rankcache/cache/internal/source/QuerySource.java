@@ -52,6 +52,10 @@ public final class QuerySource implements RowSource {
         shape();
     }
 
+    public List<String> labels() {
+        return shape().labels();
+    }
+
     private QueryShape shape() {
         QueryShape known = shape;
         if (known == null) {

@@ -10,6 +10,7 @@ import io.github.rankcache.cache.internal.keys.ResolvedKey;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the values of some keys from rows, and ignores the rows of other keys. */
 final class ValueCollector implements RowEncoder.Sink {
@@ -17,6 +18,8 @@ final class ValueCollector implements RowEncoder.Sink {
     private final Map<String, ValueBuilder> wanted = new HashMap<>();
     private final Collection<ResolvedKey> keys;
     private int found;
+    private boolean anyKey;
+    private @Nullable String keyless;
 
     ValueCollector(CacheDefinition definition, Collection<ResolvedKey> keys) {
         this.definition = definition;
@@ -29,11 +32,19 @@ final class ValueCollector implements RowEncoder.Sink {
         ValueBuilder value = wanted.get(key.redisKey());
         if (value != null && value.add(row)) {
             found++;
+        } else if (value != null && value.isAmbiguous()) {
+            throw definition.ambiguousKey(key.redisKey());
         }
+        anyKey = true;
     }
 
     @Override
-    public void skip(String why) {}
+    public void skip() {}
+
+    @Override
+    public void keyless(String why) {
+        keyless = why;
+    }
 
     /** Tells whether further rows can change nothing. */
     boolean isComplete() {
@@ -42,6 +53,9 @@ final class ValueCollector implements RowEncoder.Sink {
 
     /** Returns the values of the keys that have one. */
     Map<ResolvedKey, StoredValue> values() {
+        if (keyless != null && !anyKey) {
+            definition.refuseKeylessRows(keyless);
+        }
         Map<ResolvedKey, StoredValue> values = new HashMap<>();
         for (ResolvedKey key : keys) {
             values.put(key, requireNonNull(wanted.get(key.redisKey())).build());

@@ -12,12 +12,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.KotlinDetector;
-import org.springframework.objenesis.SpringObjenesis;
-import org.springframework.objenesis.instantiator.ObjectInstantiator;
 import org.springframework.util.ClassUtils;
 import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.DeserializationConfig;
-import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.deser.ValueInstantiator;
 import tools.jackson.databind.deser.ValueInstantiators;
 import tools.jackson.databind.introspect.AnnotatedConstructor;
@@ -69,58 +66,8 @@ final class Constructors extends ValueInstantiators.Base {
     public ValueInstantiator modifyValueInstantiator(
             DeserializationConfig config, BeanDescription.Supplier bean, ValueInstantiator standard) {
         Class<?> type = bean.getBeanClass();
-        if (KotlinDetector.isKotlinType(type)) {
-            return isKotlin(type) && standard.getWithArgsCreator() instanceof AnnotatedConstructor constructor
-                    ? KotlinConstructor.withDefaults(standard, constructor.getAnnotated())
-                    : standard;
-        }
-        boolean creatable = standard.canCreateUsingDefault()
-                || standard.canCreateFromObjectWith()
-                || standard.canCreateUsingDelegate();
-        return !creatable && isOrdinary(type) && onlyHoldsFields(type)
-                ? new WithoutConstructor(standard, type)
+        return isKotlin(type) && standard.getWithArgsCreator() instanceof AnnotatedConstructor constructor
+                ? KotlinConstructor.withDefaults(standard, constructor.getAnnotated())
                 : standard;
-    }
-
-    /**
-     * Tells whether a constructor looks like Lombok's: it takes values of the fields' types, or the class's builder.
-     */
-    private static boolean onlyHoldsFields(Class<?> type) {
-        Set<Class<?>> fieldTypes =
-                Classes.fields(type).stream().map(Field::getType).collect(Collectors.toSet());
-        return Arrays.stream(type.getDeclaredConstructors())
-                .anyMatch(constructor -> Arrays.stream(constructor.getParameterTypes())
-                        .allMatch(
-                                parameter -> fieldTypes.contains(parameter) || parameter.getEnclosingClass() == type));
-    }
-
-    /**
-     * For {@code @SuperBuilder}, and for classes compiled without {@code -parameters}. Guessing the order of unnamed
-     * arguments could swap two values, so the object is allocated as Java serialization does it, and filled by name.
-     */
-    private static final class WithoutConstructor extends ValueInstantiator.Delegating {
-        private static final long serialVersionUID = 1L;
-
-        private final transient ObjectInstantiator<?> allocator;
-
-        WithoutConstructor(ValueInstantiator standard, Class<?> type) {
-            super(standard);
-            this.allocator = new SpringObjenesis().getInstantiatorOf(type);
-        }
-
-        @Override
-        public boolean canInstantiate() {
-            return true;
-        }
-
-        @Override
-        public boolean canCreateUsingDefault() {
-            return true;
-        }
-
-        @Override
-        public Object createUsingDefault(DeserializationContext context) {
-            return allocator.newInstance();
-        }
     }
 }

@@ -1,108 +1,67 @@
 package io.github.rankcache.cache.internal.codec.binding;
 
-import com.fasterxml.jackson.annotation.JsonAnySetter;
-import com.fasterxml.jackson.annotation.JsonBackReference;
-import com.fasterxml.jackson.annotation.JsonIgnore;
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.github.rankcache.cache.internal.codec.frameworks.Classes;
 import io.github.rankcache.cache.internal.codec.frameworks.Jackson2;
-import io.github.rankcache.cache.internal.codec.frameworks.OrmMapping;
 import io.github.rankcache.cache.internal.codec.naming.Fields;
+import java.lang.reflect.Modifier;
 import java.time.temporal.TemporalAmount;
 import java.util.ArrayList;
 import java.util.Calendar;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
+import java.util.stream.Stream;
 import org.springframework.beans.BeanUtils;
-import tools.jackson.databind.BeanDescription;
-import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.PropertyName;
 import tools.jackson.databind.introspect.AnnotatedField;
 import tools.jackson.databind.introspect.BeanPropertyDefinition;
-import tools.jackson.databind.util.SimpleBeanPropertyDefinition;
 
 /**
- * Finds the fields that JPA and MyBatis fill and Jackson leaves alone: a private one with no setter, and a final one
- * such as {@code private final List<Pet> pets}.
+ * JPA and MyBatis fill any field, also a private or final one such as {@code private final List<Pet> pets}. So Jackson
+ * is shown them all, and this takes back those that are no part of a row.
  */
 final class HiddenFields {
 
     private HiddenFields() {}
 
-    /** Returns Jackson's own properties, and one more for each such field. */
-    static List<BeanPropertyDefinition> addTo(
-            List<BeanPropertyDefinition> properties, BeanDescription bean, DeserializationConfig config) {
-        if (bean.isRecordType()) {
-            return properties;
-        }
-        Set<String> taken = new HashSet<>();
-        Map<String, BeanPropertyDefinition> getters = new HashMap<>();
-        for (BeanPropertyDefinition property : properties) {
-            if (property.hasSetter() || property.hasField() || property.hasConstructorParameter()) {
-                taken.add(Fields.loose(property.getName()));
-                taken.add(Fields.loose(property.getInternalName()));
-            } else {
-                getters.put(property.getInternalName(), property);
-            }
-        }
-        bean.getIgnoredPropertyNames().forEach(name -> taken.add(Fields.loose(name)));
-        JsonIgnoreProperties.Value ignored =
-                config.getDefaultPropertyIgnorals(bean.getBeanClass(), bean.getClassInfo());
-        if (ignored != null) {
-            ignored.findIgnoredForDeserialization().forEach(name -> taken.add(Fields.loose(name)));
-        }
-
-        List<BeanPropertyDefinition> all = new ArrayList<>(properties);
-        for (AnnotatedField field : bean.getClassInfo().fields()) {
-            BeanPropertyDefinition getter = getters.get(field.getName());
-            String name = getter == null ? field.getName() : getter.getName();
-            // The accessors of isTop belong to the property top.
-            boolean hasAccessor = field.getName().matches("is\\p{Lu}.*")
-                    && taken.contains(Fields.loose(name.replaceFirst("^is", "")));
-            if (!hasAccessor
-                    && isPlain(field)
-                    && holdsData(field.getType(), getter != null)
-                    && taken.add(Fields.loose(name))) {
-                all.add(SimpleBeanPropertyDefinition.construct(config, field, PropertyName.construct(name)));
-            }
-        }
-        return all;
+    static List<BeanPropertyDefinition> withoutInternals(List<BeanPropertyDefinition> properties) {
+        List<BeanPropertyDefinition> kept = new ArrayList<>(properties);
+        kept.removeIf(property -> isFieldAlone(property) && isInternal(property, properties));
+        return kept;
     }
 
-    private static boolean isPlain(AnnotatedField field) {
-        return !field.isTransient()
-                && !Classes.isJdk(field.getDeclaringClass())
-                && !field.hasAnnotation(JsonIgnore.class)
-                && !field.hasAnnotation(JsonAnySetter.class)
-                && !field.hasAnnotation(JsonBackReference.class);
+    private static boolean isFieldAlone(BeanPropertyDefinition property) {
+        return property.hasField() && !property.hasSetter() && !property.hasConstructorParameter();
+    }
+
+    private static boolean isInternal(BeanPropertyDefinition property, List<BeanPropertyDefinition> all) {
+        AnnotatedField field = property.getField();
+        // The accessors of isTop belong to the property top, and those of uName to uname.
+        String plain = field.getName().replaceFirst("^is(?=\\p{Lu})", "");
+        boolean hasAccessor = all.stream()
+                .anyMatch(other -> (other.hasSetter() || other.hasConstructorParameter())
+                        && !other.hasField()
+                        && Fields.same(other.getInternalName(), plain));
+        boolean declared = Classes.annotations(field).findAny().isPresent()
+                || field.isPublic()
+                || (property.hasGetter() && !Modifier.isFinal(field.getModifiers()));
+        return hasAccessor || Classes.isJdk(field.getDeclaringClass()) || !(declared || holdsData(field.getType()));
     }
 
     /** Leaves out fields that hold a logger, a lock or a service, which Jackson might fail even to inspect. */
-    private static boolean holdsData(JavaType type, boolean hasGetter) {
+    private static boolean holdsData(JavaType type) {
         if (type.isContainerType() || type.isReferenceType()) {
             return (type.getKeyType() == null
                             || BeanUtils.isSimpleValueType(type.getKeyType().getRawClass()))
-                    && holdsData(type.getContentType(), hasGetter);
+                    && holdsData(type.getContentType());
         }
         Class<?> raw = type.getRawClass();
-        if (BeanUtils.isSimpleValueType(raw)
-                || type.isTypeOrSubTypeOf(TemporalAmount.class)
-                || type.isTypeOrSubTypeOf(Calendar.class)
-                || raw.isRecord()
-                || OrmMapping.isEntity(raw)) {
-            return true;
-        }
-        return hasGetter
-                && (raw == Object.class
-                        || type.isTypeOrSubTypeOf(JsonNode.class)
-                        || Jackson2.isNode(raw)
-                        || raw.isAnnotationPresent(JsonTypeInfo.class)
-                        || (!type.isAbstract() && !Classes.isJdk(raw)));
+        return BeanUtils.isSimpleValueType(raw)
+                || Stream.of(TemporalAmount.class, Calendar.class, JsonNode.class)
+                        .anyMatch(type::isTypeOrSubTypeOf)
+                || raw == Object.class
+                || Jackson2.isNode(raw)
+                || raw.isAnnotationPresent(JsonTypeInfo.class)
+                || !(type.isAbstract() || Classes.isJdk(raw));
     }
 }

@@ -1,24 +1,25 @@
 package io.github.rankcache.cache.internal.codec.binding;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import io.github.rankcache.cache.internal.codec.frameworks.Classes;
 import io.github.rankcache.cache.internal.codec.frameworks.Jackson2;
 import io.github.rankcache.cache.internal.codec.frameworks.OrmMapping;
-import io.github.rankcache.cache.internal.codec.frameworks.Warnings;
-import io.github.rankcache.cache.internal.codec.values.ConverterDeserializer;
-import io.github.rankcache.cache.internal.codec.values.JpaValueDeserializer;
+import io.github.rankcache.cache.internal.codec.values.JpaDeserializer;
 import io.github.rankcache.cache.internal.codec.values.Origin;
+import io.github.rankcache.cache.internal.codec.values.TimeDeserializer;
 import java.lang.reflect.Constructor;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JavaType;
+import tools.jackson.databind.annotation.JsonDeserialize;
 import tools.jackson.databind.annotation.JsonPOJOBuilder;
 import tools.jackson.databind.cfg.MapperConfig;
 import tools.jackson.databind.introspect.Annotated;
 import tools.jackson.databind.introspect.AnnotatedClass;
 import tools.jackson.databind.introspect.AnnotatedMember;
-import tools.jackson.databind.introspect.AnnotatedMethod;
 import tools.jackson.databind.introspect.AnnotatedParameter;
 import tools.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import tools.jackson.databind.introspect.PotentialCreator;
@@ -30,11 +31,11 @@ final class HostAnnotations extends JacksonAnnotationIntrospector {
     private static final long serialVersionUID = 1L;
 
     private final Origin origin;
-    private final transient Warnings warnings;
+    private final @Nullable ZoneId hibernateZone;
 
-    HostAnnotations(Origin origin, Warnings warnings) {
+    HostAnnotations(Origin origin, @Nullable ZoneId hibernateZone) {
         this.origin = origin;
-        this.warnings = warnings;
+        this.hibernateZone = hibernateZone;
     }
 
     @Override
@@ -64,7 +65,7 @@ final class HostAnnotations extends JacksonAnnotationIntrospector {
         Class<?> builder = super.findPOJOBuilder(config, type);
         return builder != null
                 ? builder
-                : Jackson2.deserializeAttribute(type, "builder").orElse(null);
+                : Jackson2.named(type, "JsonDeserialize", "builder").orElse(null);
     }
 
     @Override
@@ -82,46 +83,46 @@ final class HostAnnotations extends JacksonAnnotationIntrospector {
     }
 
     private static JavaType specialized(JavaType type, Annotated annotated, String attribute, MapperConfig<?> config) {
-        return Jackson2.deserializeAttribute(annotated, attribute)
+        return Jackson2.named(annotated, "JsonDeserialize", attribute)
                 .filter(type.getRawClass()::isAssignableFrom)
                 .map(subclass -> config.getTypeFactory().constructSpecializedType(type, subclass))
                 .orElse(type);
     }
 
+    /** A handler's value is not stored in its pattern. {@link TimeDeserializer} can read either. */
     @Override
-    public @Nullable Object findDeserializer(MapperConfig<?> config, Annotated annotated) {
-        Object own = super.findDeserializer(config, annotated);
-        if (own != null) {
-            return own;
-        }
-        if (!(annotated instanceof AnnotatedMember member)) {
-            Jackson2.warnOfIgnoredReading(annotated, annotated.getName(), warnings);
-            return null;
-        }
-        String name = member.getDeclaringClass().getName() + "."
-                + (member instanceof AnnotatedParameter ? findImplicitPropertyName(config, member) : member.getName());
-        if (super.findDeserializationConverter(config, member) == null
-                && super.findContentDeserializer(config, member) == null) {
-            Jackson2.warnOfIgnoredReading(member, name, warnings);
-        }
-        return origin == Origin.HANDLER ? null : columnConverter(member, name);
+    public JsonFormat.@Nullable Value findFormat(MapperConfig<?> config, Annotated annotated) {
+        JsonFormat.Value format = super.findFormat(config, annotated);
+        boolean unused = format != null && origin == Origin.HANDLER && format.hasPattern();
+        return unused && !TimeDeserializer.handles(Classes.valueType(annotated).getRawClass()) ? null : format;
     }
 
-    private @Nullable Object columnConverter(AnnotatedMember member, String name) {
-        Optional<Class<?>> declared = OrmMapping.converter(Classes.annotations(member));
-        JavaType type = member instanceof AnnotatedMethod setter && setter.getParameterCount() > 0
-                ? setter.getParameterType(0)
-                : member.getType();
-        Optional<ConverterDeserializer> usable = declared.filter(converter -> origin == Origin.QUERY)
-                .flatMap(converter -> ConverterDeserializer.of(converter, type));
-        if (usable.isEmpty()) {
-            declared.or(() -> OrmMapping.typeHandler(Classes.annotations(member)))
-                    .ifPresent(converter -> warnings.once(name + " gets its column's value without "
-                            + converter.getName() + ", which this cache cannot call. If the value needs converting,"
-                            + " do that in the query or in a value-handler, or load the rows with a handler."));
+    /** Throws for an annotation that cannot be applied. */
+    @Override
+    public @Nullable Object findDeserializer(MapperConfig<?> config, Annotated annotated) {
+        if (annotated instanceof AnnotatedClass && Jackson2.isNode(annotated.getRawType())) {
+            return Jackson2.nodeDeserializer(annotated.getRawType());
         }
-        return declared.isEmpty() && origin == Origin.QUERY
-                ? JpaValueDeserializer.of(member, type).orElse(null)
-                : usable.orElse(null);
+        String name = annotated instanceof AnnotatedMember member
+                ? member.getDeclaringClass().getName() + "."
+                        + (member instanceof AnnotatedParameter
+                                ? findImplicitPropertyName(config, member)
+                                : member.getName())
+                : annotated.getName();
+        Jackson2.refuseOwnCode(
+                annotated,
+                name,
+                JsonDeserialize.class,
+                "using",
+                "contentUsing",
+                "keyUsing",
+                "converter",
+                "contentConverter");
+        Object own = super.findDeserializer(config, annotated);
+        if (own != null || origin == Origin.HANDLER || !(annotated instanceof AnnotatedMember member)) {
+            return own;
+        }
+        OrmMapping.requirePlainColumn(Classes.annotations(member).toList(), name);
+        return JpaDeserializer.of(member, name, origin, hibernateZone);
     }
 }

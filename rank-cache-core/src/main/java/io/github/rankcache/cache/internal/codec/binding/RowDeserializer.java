@@ -3,9 +3,12 @@ package io.github.rankcache.cache.internal.codec.binding;
 import io.github.rankcache.cache.internal.codec.naming.Fields;
 import io.github.rankcache.cache.internal.codec.values.Origin;
 import io.github.rankcache.internal.support.Json;
-import java.util.BitSet;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -26,6 +29,9 @@ final class RowDeserializer extends DelegatingDeserializer {
 
     /** Made on first use, when Jackson has resolved the properties. Making it twice does no harm. */
     private volatile @Nullable PropertyNames names;
+
+    /** The class that a cache's rows are read as, and the labels of its query. */
+    record Query(Class<?> type, Supplier<List<String>> columns) {}
 
     /** {@code type} is the class whose annotations apply; for a builder, the class that it builds. */
     RowDeserializer(ValueDeserializer<?> standard, Class<?> type, Origin origin) {
@@ -88,11 +94,11 @@ final class RowDeserializer extends DelegatingDeserializer {
         return known;
     }
 
-    private static TokenBuffer renamed(
+    private TokenBuffer renamed(
             @Nullable String first, JsonParser json, PropertyNames names, DeserializationContext context) {
         TokenBuffer row = context.bufferForInputBuffering(json);
         row.writeStartObject();
-        BitSet filled = new BitSet();
+        Set<String> filled = new HashSet<>();
         Map<PropertyNames.Match, TokenBuffer> indirect = null;
         for (String field = first; field != null; field = json.nextName()) {
             PropertyNames.Match match = names.find(field);
@@ -100,10 +106,14 @@ final class RowDeserializer extends DelegatingDeserializer {
             if (match == null) {
                 row.writeName(field);
                 row.copyCurrentStructure(json);
-            } else if (match.direct()) {
-                filled.set(match.index());
+            } else if (match.preferred() == null) {
+                if (!filled.add(match.property())) {
+                    context.reportInputMismatch(type, "Two fields would fill %s. Leave one out.", match.property());
+                }
                 row.writeName(match.property());
                 copy(json, match.nested(), row);
+            } else if (match.embeddedField() == null && isAnotherColumn(field, match.preferred(), context)) {
+                json.skipChildren();
             } else {
                 TokenBuffer value = context.bufferForInputBuffering(json);
                 copy(json, match.nested(), value);
@@ -118,13 +128,23 @@ final class RowDeserializer extends DelegatingDeserializer {
         return row;
     }
 
-    /** Adds the fields that matched by another name, for the properties that no field of their own name has filled. */
-    private static void addIndirect(Map<PropertyNames.Match, TokenBuffer> values, BitSet filled, TokenBuffer row) {
+    /** NULL is not stored, so only the query can tell whether {@code name} is an alias of {@code user_name}. */
+    private boolean isAnotherColumn(String field, String preferred, DeserializationContext context) {
+        if (!(context.getAttribute(Query.class) instanceof Query query
+                && query.type().isAssignableFrom(type))) {
+            return false;
+        }
+        List<String> columns = query.columns().get();
+        return Fields.find(columns, preferred).isPresent()
+                && Fields.find(columns, field).isPresent();
+    }
+
+    /** Adds the fields that matched by another name, for the properties that their preferred field has not filled. */
+    private static void addIndirect(Map<PropertyNames.Match, TokenBuffer> values, Set<String> filled, TokenBuffer row) {
         values.forEach((match, value) -> {
-            if (filled.get(match.index())) {
+            if (!filled.add(match.property())) {
                 return;
             }
-            filled.set(match.index());
             row.writeName(match.property());
             if (match.embeddedField() == null) {
                 row.append(value);
@@ -132,7 +152,7 @@ final class RowDeserializer extends DelegatingDeserializer {
             }
             row.writeStartObject();
             values.forEach((part, partValue) -> {
-                if (part.index() == match.index() && part.embeddedField() != null) {
+                if (part.property().equals(match.property()) && part.embeddedField() != null) {
                     row.writeName(part.embeddedField());
                     row.append(partValue);
                 }

@@ -3,6 +3,7 @@ package io.github.rankcache.cache.internal.codec.frameworks;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.annotation.Annotation;
+import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -13,7 +14,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.AnnotationUtils;
+import tools.jackson.databind.JavaType;
 import tools.jackson.databind.introspect.Annotated;
+import tools.jackson.databind.introspect.AnnotatedMethod;
 
 /** Inspects the application's classes. Annotations and supertypes of other libraries are found by their names. */
 public final class Classes {
@@ -58,6 +61,22 @@ public final class Classes {
                     .forEach(fields::add);
         }
         return fields;
+    }
+
+    /** Finds a field or method that has one of the annotations. */
+    public static Optional<AccessibleObject> marked(Class<?> type, String... names) {
+        return Stream.<AccessibleObject[]>of(
+                        fields(type).toArray(Field[]::new), type.getDeclaredMethods(), type.getMethods())
+                .flatMap(Arrays::stream)
+                .filter(member -> annotation(member, names).isPresent())
+                .findFirst();
+    }
+
+    /** Returns the type of a field or parameter, or the one that a setter takes. */
+    public static JavaType valueType(Annotated member) {
+        return member instanceof AnnotatedMethod setter && setter.getParameterCount() > 0
+                ? setter.getParameterType(0)
+                : member.getType();
     }
 
     public static boolean isJdk(Class<?> type) {

@@ -1,11 +1,12 @@
 package io.github.rankcache.cache.internal.codec.frameworks;
 
+import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
-import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.springframework.beans.BeanUtils;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.util.ClassUtils;
 import tools.jackson.core.JsonParser;
 import tools.jackson.databind.DeserializationContext;
@@ -20,15 +21,17 @@ import tools.jackson.databind.introspect.Annotated;
  */
 public final class Jackson2 {
     private static final String DATABIND = "com.fasterxml.jackson.databind.";
-    private static final String DESERIALIZE = DATABIND + "annotation.JsonDeserialize";
 
     private Jackson2() {}
 
-    /** Returns the class that an attribute of {@code @JsonDeserialize} names, such as {@code builder}. */
-    public static Optional<Class<?>> deserializeAttribute(Annotated annotated, String attribute) {
-        return Classes.annotation(Classes.annotations(annotated), DESERIALIZE)
-                .<Class<?>>map(annotation -> Classes.attribute(annotation, attribute, Class.class))
-                .filter(type -> type != Void.class);
+    /**
+     * Returns the class that an attribute of an annotation names, such as {@code builder} of {@code JsonDeserialize}.
+     */
+    public static Optional<Class<?>> named(Annotated annotated, String annotation, String attribute) {
+        return Classes.annotation(Classes.annotations(annotated), DATABIND + "annotation." + annotation)
+                .filter(found -> !Objects.equals(
+                        AnnotationUtils.getValue(found, attribute), AnnotationUtils.getDefaultValue(found, attribute)))
+                .map(found -> Classes.attribute(found, attribute, Class.class));
     }
 
     public static Optional<JsonPOJOBuilder.Value> builderSettings(Annotated builder) {
@@ -38,27 +41,28 @@ public final class Jackson2 {
                         Classes.attribute(annotation, "withPrefix", String.class)));
     }
 
-    /** Warns of a deserializer of the application's. Jackson's own read formats that are understood without them. */
-    public static void warnOfIgnoredReading(Annotated annotated, String name, Warnings warnings) {
-        Stream.of("using", "contentUsing", "keyUsing", "converter", "contentConverter")
-                .flatMap(attribute -> deserializeAttribute(annotated, attribute).stream())
-                .filter(type -> !type.getName().startsWith("com.fasterxml.jackson."))
-                .forEach(type -> warnings.once(ignored(name, "JsonDeserialize")));
-    }
-
-    /** Warns of annotations that would change what is stored. Applying them would break values already in Redis. */
-    public static void warnOfIgnoredWriting(Annotated annotated, String name, Warnings warnings) {
-        for (String annotation : List.of("JsonSerialize", "JsonNaming")) {
-            if (Classes.annotation(Classes.annotations(annotated), DATABIND + "annotation." + annotation)
-                    .isPresent()) {
-                warnings.once(ignored(name, annotation));
+    /** Throws if an attribute names a class of the application's, and Jackson 3's annotation is not there instead. */
+    public static void refuseOwnCode(
+            Annotated annotated, String name, Class<? extends Annotation> annotation, String... attributes) {
+        for (String attribute : attributes) {
+            Optional<Class<?>> code = named(annotated, annotation.getSimpleName(), attribute)
+                    .filter(type -> !type.getName().startsWith("com.fasterxml.jackson."));
+            if (code.isPresent() && !annotated.hasAnnotation(annotation)) {
+                throw new IllegalArgumentException(name + " names " + code.get().getName() + " in Jackson 2's @"
+                        + annotation.getSimpleName() + ", which a cache cannot call. Add @" + annotation.getName()
+                        + " beside it, with the same class for Jackson 3, or empty if the cache needs none.");
             }
         }
     }
 
-    private static String ignored(String name, String annotation) {
-        return name + " has Jackson 2's @" + annotation + ", which caches do not apply. If the cache needs it, add"
-                + " Jackson 3's @tools.jackson.databind.annotation." + annotation + " beside it.";
+    /** Returns Jackson 3's class for one of Jackson 2's own. Those for dates have none, as dates are stored whole. */
+    public static Optional<Class<?>> successor(Annotated annotated, String annotation, String attribute) {
+        ClassLoader loader = ValueDeserializer.class.getClassLoader();
+        return named(annotated, annotation, attribute)
+                .filter(type -> type.getName().startsWith(DATABIND))
+                .map(type -> type.getName().replace("com.fasterxml.", "tools.").replace("Strategy$", "Strategies$"))
+                .filter(name -> ClassUtils.isPresent(name, loader))
+                .map(name -> ClassUtils.resolveClassName(name, loader));
     }
 
     public static boolean isNode(Class<?> type) {

@@ -13,6 +13,10 @@ import org.springframework.util.ClassUtils;
 
 /** What the annotations of JPA, MyBatis-Plus, MyBatis-Flex and Spring Data JDBC say about columns. */
 public final class OrmMapping {
+    private static final String[] ASSOCIATIONS = Stream.of(
+                    "OneToOne", "ManyToOne", "OneToMany", "ManyToMany", "ElementCollection")
+            .map(".persistence."::concat)
+            .toArray(String[]::new);
 
     private OrmMapping() {}
 
@@ -66,11 +70,24 @@ public final class OrmMapping {
                 .filter(converter -> converter != void.class && !converter.isInterface());
     }
 
-    /** Returns the MyBatis type handler that a property names, unless it is one that only parses JSON. */
-    public static Optional<Class<?>> typeHandler(Stream<Annotation> annotations) {
-        return Classes.annotation(annotations, ".mybatisplus.annotation.TableField")
-                .<Class<?>>map(field -> Classes.attribute(field, "typeHandler", Class.class))
-                .filter(handler -> !handler.getSimpleName().matches("(?i)Unknown.*|.*(json|jackson|gson).*"));
+    /** Throws for a property that only the mapper itself can fill from a query's row. */
+    public static void requirePlainColumn(List<Annotation> annotations, String name) {
+        Classes.annotation(annotations.stream(), ".mybatisplus.annotation.TableField", ".mybatisflex.annotation.Column")
+                .ifPresent(field -> requirePlainHandler(Classes.attribute(field, "typeHandler", Class.class), name));
+        Classes.annotation(annotations.stream(), ASSOCIATIONS).ifPresent(association -> {
+            throw new IllegalArgumentException(
+                    name + " is mapped with @" + association.annotationType().getSimpleName()
+                            + ", which a query does not fill. Mark it @JsonIgnore, or load the rows with a handler.");
+        });
+    }
+
+    /** Throws unless a MyBatis type handler is one of MyBatis's own, or only parses JSON. */
+    public static void requirePlainHandler(Class<?> handler, String name) {
+        if (!handler.getName().matches("org\\.apache\\.ibatis\\..*|com\\.(baomidou|mybatisflex)\\..*")
+                && !handler.getSimpleName().matches("(?i).*(json|jackson|gson).*")) {
+            throw new IllegalArgumentException(name + " is converted by " + handler.getName()
+                    + ", which only MyBatis can call. Load the rows with a handler.");
+        }
     }
 
     /** Returns {@code ORDINAL} or {@code STRING} for a property that has JPA's {@code @Enumerated}. */
@@ -82,11 +99,7 @@ public final class OrmMapping {
 
     /** Returns the field or method that holds the code which an enum is stored as. */
     public static Optional<AccessibleObject> enumCode(Class<?> type) {
-        Stream<AccessibleObject> marked = Stream.<AccessibleObject>concat(
-                        Classes.fields(type).stream(), Arrays.stream(type.getDeclaredMethods()))
-                .filter(member -> Classes.annotation(member, ".annotation.EnumValue", ".persistence.EnumeratedValue")
-                        .isPresent());
-        return marked.findFirst()
+        return Classes.marked(type, ".annotation.EnumValue", ".persistence.EnumeratedValue")
                 .or(() -> Classes.supertype(type, ".mybatisplus.annotation.IEnum")
                         .map(contract -> ClassUtils.getMethod(contract, "getValue")));
     }

@@ -6,6 +6,6 @@ public enum Origin {
     QUERY,
     /** As {@link #QUERY}, but a value handler may have converted any of them already. */
     RESHAPED_QUERY,
-    /** Values are as Jackson wrote the handler's objects, which includes any {@code @JsonFormat}. */
+    /** Values are as Jackson wrote the handler's objects. */
     HANDLER
 }

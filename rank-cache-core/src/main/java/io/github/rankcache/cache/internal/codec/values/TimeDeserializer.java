@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
-import io.github.rankcache.cache.internal.codec.frameworks.Warnings;
 import java.sql.Timestamp;
 import java.text.ParsePosition;
+import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -19,7 +20,6 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
-import java.time.temporal.ChronoUnit;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.Calendar;
@@ -27,6 +27,8 @@ import java.util.Date;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -37,8 +39,8 @@ import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.deser.std.DelegatingDeserializer;
 
 /**
- * Reads an ISO date, time or time stamp into any date or time type, as JDBC would. Where the text or the type has no
- * zone, the JVM's applies: {@code 2024-03-01} is a {@code Date} at local midnight.
+ * Reads an ISO date, time or time stamp into any date or time type that can hold it. A date alone is in the JVM's zone,
+ * as it is for JDBC: {@code 2024-03-01} is a {@code Date} at local midnight.
  */
 public final class TimeDeserializer extends DelegatingDeserializer {
     /** A date, a time with or without an offset, or both. Longer years, as of infinity, are left to Jackson. */
@@ -53,133 +55,107 @@ public final class TimeDeserializer extends DelegatingDeserializer {
             .toFormatter(Locale.ROOT)
             .withResolverStyle(ResolverStyle.STRICT);
 
-    private static final Map<Class<?>, Function<LocalDateTime, Object>> FROM_LOCAL = Map.ofEntries(
-            Map.entry(LocalDateTime.class, time -> time),
-            Map.entry(LocalDate.class, LocalDateTime::toLocalDate),
-            Map.entry(LocalTime.class, LocalDateTime::toLocalTime),
-            Map.entry(Instant.class, time -> inJvmZone(time).toInstant()),
-            Map.entry(OffsetDateTime.class, time -> inJvmZone(time).toOffsetDateTime()),
-            Map.entry(ZonedDateTime.class, TimeDeserializer::inJvmZone),
-            // These go through java.sql, whose calendar differs from java.time's before 1900.
-            Map.entry(Timestamp.class, Timestamp::valueOf),
-            Map.entry(Date.class, time -> Date.from(Timestamp.valueOf(time).toInstant())),
-            Map.entry(java.sql.Date.class, time -> java.sql.Date.valueOf(time.toLocalDate())),
-            Map.entry(java.sql.Time.class, time -> java.sql.Time.valueOf(time.toLocalTime())),
-            Map.entry(
-                    Calendar.class,
-                    time -> new Calendar.Builder()
-                            .setInstant(Timestamp.valueOf(time))
-                            .build()));
+    /** A time, or an interval of days and less as PostgreSQL writes it: {@code 2 days 01:30:00}. */
+    private static final Pattern INTERVAL =
+            Pattern.compile("(?:(-?\\d{1,9}) days? ?)?(?:([+-]?)(\\d{1,9}):(\\d\\d):(\\d\\d(?:\\.\\d{1,9})?))?");
 
-    private static final Map<Class<?>, Function<OffsetDateTime, Object>> FROM_OFFSET = Map.of(
-            Instant.class, OffsetDateTime::toInstant,
-            OffsetDateTime.class, time -> time,
-            ZonedDateTime.class, OffsetDateTime::toZonedDateTime,
-            Timestamp.class, time -> Timestamp.from(time.toInstant()),
-            Date.class, time -> Date.from(time.toInstant()),
+    /** Some go through java.sql, whose calendar differs from java.time's before 1900. */
+    private static final Map<Class<?>, Function<LocalDateTime, Object>> LOCAL = Map.of(
+            LocalDateTime.class, time -> time,
+            LocalDate.class, LocalDateTime::toLocalDate,
+            LocalTime.class, LocalDateTime::toLocalTime,
+            java.sql.Date.class, time -> java.sql.Date.valueOf(time.toLocalDate()),
+            java.sql.Time.class, time -> java.sql.Time.valueOf(time.toLocalTime()));
+
+    private static final Map<Class<?>, Function<ZonedDateTime, Object>> ZONED = Map.of(
+            Instant.class,
+            ZonedDateTime::toInstant,
+            OffsetDateTime.class,
+            ZonedDateTime::toOffsetDateTime,
+            ZonedDateTime.class,
+            time -> time,
+            Timestamp.class,
+            TimeDeserializer::timestamp,
+            Date.class,
+            time -> Date.from(timestamp(time).toInstant()),
             Calendar.class,
-                    time -> new Calendar.Builder()
-                            .setInstant(Date.from(time.toInstant()))
-                            .build());
+            time -> new Calendar.Builder().setInstant(timestamp(time)).build());
 
     private final Class<?> type;
-    private final Origin origin;
+    private final @Nullable ZoneId sqlZone;
+    private final JsonFormat.Value format;
 
-    /** The property's {@code @JsonFormat} pattern, or empty. */
-    private final String pattern;
-
-    private final String name;
-    private final Warnings warnings;
-
-    public TimeDeserializer(ValueDeserializer<?> standard, Class<?> type, Origin origin, Warnings warnings) {
-        this(standard, type, origin, "", "a value", warnings);
-    }
-
-    private TimeDeserializer(
-            ValueDeserializer<?> standard,
-            Class<?> type,
-            Origin origin,
-            String pattern,
-            String name,
-            Warnings warnings) {
+    /** {@code sqlZone} is that of a time stamp that has none, or null for the JVM's. */
+    public TimeDeserializer(
+            ValueDeserializer<?> standard, Class<?> type, @Nullable ZoneId sqlZone, JsonFormat.Value format) {
         super(standard);
-        this.name = name;
-        this.warnings = warnings;
         this.type = type;
-        this.origin = origin;
-        this.pattern = pattern;
+        this.sqlZone = sqlZone;
+        this.format = format;
     }
 
     public static boolean handles(Class<?> type) {
-        return FROM_LOCAL.containsKey(type);
+        return LOCAL.containsKey(type) || isZoned(type) || type == Duration.class;
     }
 
-    private static ZonedDateTime inJvmZone(LocalDateTime time) {
-        return time.atZone(ZoneId.systemDefault());
+    /** Tells whether the type is a point in time, so that a time stamp needs a zone to fill it. */
+    public static boolean isZoned(Class<?> type) {
+        return ZONED.containsKey(type);
+    }
+
+    private static Timestamp timestamp(ZonedDateTime time) {
+        return time.getZone() instanceof ZoneOffset || !time.getZone().equals(ZoneId.systemDefault())
+                ? Timestamp.from(time.toInstant())
+                : Timestamp.valueOf(time.toLocalDateTime());
     }
 
     @Override
     protected ValueDeserializer<?> newDelegatingInstance(ValueDeserializer<?> standard) {
-        return new TimeDeserializer(standard, type, origin, pattern, name, warnings);
+        return new TimeDeserializer(standard, type, sqlZone, format);
     }
 
     @Override
     public ValueDeserializer<?> createContextual(DeserializationContext context, @Nullable BeanProperty property) {
-        JsonFormat.Value format = findFormatOverrides(context, property, type);
         return new TimeDeserializer(
                 context.handleSecondaryContextualization(getDelegatee(), property, context.constructType(type)),
                 type,
-                origin,
-                format.hasPattern() ? format.getPattern() : "",
-                property == null ? name : property.getName(),
-                warnings);
+                sqlZone,
+                findFormatOverrides(context, property, type));
     }
 
     @Override
     public Object deserialize(JsonParser json, DeserializationContext context) {
-        String text = json.hasToken(JsonToken.VALUE_STRING) ? json.getString() : "";
-        if (mayBeInPattern(text)) {
+        String text = json.getValueAsString("");
+        boolean number = ExactDeserializer.isNumber(text);
+        // Jackson reads a number as a time whatever the pattern, but a pattern may also be all digits.
+        boolean hasUnit =
+                format.getShape().isNumeric() || (format.hasPattern() && json.hasToken(JsonToken.VALUE_STRING));
+        if (number && !hasUnit) {
+            return context.reportInputMismatch(
+                    this, "%s has no unit. Convert it to a time stamp or an interval in the query.", text);
+        }
+        // A date or time column is never stored with a space.
+        if (format.hasPattern() && text.contains(" ")) {
             try {
                 return super.deserialize(json, context);
             } catch (DatabindException e) {
                 // The pattern did not write it after all.
             }
         }
-        Object time = text.isEmpty() ? null : fromIso(text);
-        return time != null ? time : checkUnit(super.deserialize(json, context));
+        Object time = number || text.isEmpty() ? null : type == Duration.class ? interval(text) : fromIso(text);
+        return time != null ? time : super.deserialize(json, context);
     }
 
-    /** Milliseconds taken for seconds give a year past 30000. Seconds taken for milliseconds give January 1970. */
-    @SuppressWarnings("JavaUtilDate") // java.sql.Date has no toInstant
-    private Object checkUnit(Object time) {
-        boolean implausible = time instanceof Date date
-                ? date.getTime() > 1_000_000_000L && date.getTime() < 2_500_000_000L
-                : time instanceof TemporalAccessor temporal && isFarOff(temporal);
-        if (implausible && origin != Origin.HANDLER) {
-            warnings.once("The " + type.getSimpleName() + " for " + name + " is probably wrong. A number is read as"
-                    + " milliseconds since 1970 for a Date, as days for a LocalDate, and as seconds for an Instant."
-                    + " If the column has another unit, convert it to a time stamp in the query.");
+    private static @Nullable Duration interval(String text) {
+        Matcher parts = INTERVAL.matcher(text);
+        if (!parts.matches()) {
+            return null;
         }
-        return time;
-    }
-
-    /** The years up to 999,999,999 that stand for a database's infinity are meant. */
-    private static boolean isFarOff(TemporalAccessor time) {
-        long year = time instanceof Instant instant
-                ? 1970
-                        + instant.getEpochSecond()
-                                / ChronoUnit.YEARS.getDuration().toSeconds()
-                : time.isSupported(ChronoField.YEAR) ? time.get(ChronoField.YEAR) : 0;
-        return year > 10_000 && year < 10_000_000;
-    }
-
-    /**
-     * Tells whether the text has the shape of the property's own pattern, and so is in that pattern's zone. A date or
-     * time column never is, though it may look the same.
-     */
-    private boolean mayBeInPattern(String text) {
-        return !pattern.isEmpty()
-                && (text.contains(" ") || (origin == Origin.HANDLER && pattern.contains("mm") == text.contains(":")));
+        Duration days = Duration.ofDays(parts.group(1) == null ? 0 : Long.parseLong(parts.group(1)));
+        return parts.group(3) == null
+                ? days
+                : days.plus(Duration.parse(
+                        parts.group(2) + "PT" + parts.group(3) + "H" + parts.group(4) + "M" + parts.group(5) + "S"));
     }
 
     /** Returns null if the text is not in ISO 8601, or lacks a date that the type needs. */
@@ -189,21 +165,27 @@ public final class TimeDeserializer extends DelegatingDeserializer {
         LocalDate date = parsed.query(TemporalQueries.localDate());
         LocalTime time = parsed.query(TemporalQueries.localTime());
         ZoneOffset offset = parsed.query(TemporalQueries.offset());
-        boolean takesTimeAlone =
-                offset == null && (type == LocalTime.class || type == java.sql.Time.class || type == Date.class);
-        if (end.getIndex() < text.length() || (date == null && !takesTimeAlone)) {
+        boolean timeAlone = type == LocalTime.class || type == java.sql.Time.class;
+        if (end.getIndex() < text.length()
+                || (date == null && (offset != null || !(timeAlone || type == Date.class)))) {
             return null;
         }
         LocalDateTime local = LocalDateTime.of(
                 requireNonNullElse(date, LocalDate.EPOCH), requireNonNullElse(time, LocalTime.MIDNIGHT));
-        if (offset != null) {
-            OffsetDateTime exact = local.atOffset(offset);
-            Function<OffsetDateTime, Object> keepingInstant = FROM_OFFSET.get(type);
-            if (keepingInstant != null) {
-                return keepingInstant.apply(exact);
-            }
-            local = exact.atZoneSameInstant(ZoneId.systemDefault()).toLocalDateTime();
+        ZoneId jvm = ZoneId.systemDefault();
+        Function<ZonedDateTime, Object> zoned = ZONED.get(type);
+        if (zoned != null) {
+            boolean inSqlZone = sqlZone != null && date != null && time != null;
+            return zoned.apply(local.atZone(offset != null ? offset : inSqlZone ? sqlZone : jvm));
         }
-        return requireNonNull(FROM_LOCAL.get(type)).apply(local);
+        if (offset != null) {
+            local = LocalDateTime.ofInstant(local.toInstant(offset), jvm);
+        }
+        if (timeAlone
+                ? date != null
+                : type != LocalDateTime.class && !local.toLocalTime().equals(LocalTime.MIDNIGHT)) {
+            throw new DateTimeException(text + " does not fit a " + type.getName() + ". Cast it in the query.");
+        }
+        return requireNonNull(LOCAL.get(type)).apply(local);
     }
 }

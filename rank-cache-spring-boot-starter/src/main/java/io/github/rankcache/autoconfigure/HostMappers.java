@@ -1,0 +1,145 @@
+package io.github.rankcache.autoconfigure;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.rankcache.cache.internal.codec.frameworks.Classes;
+import java.lang.reflect.Method;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.MethodInvoker;
+import org.springframework.util.ReflectionUtils;
+import org.springframework.util.StringUtils;
+
+/**
+ * Asks the application's mappers what they map. They are called by name, so none is a dependency, and one jar serves
+ * all their versions.
+ */
+final class HostMappers {
+
+    /**
+     * A property of a Hibernate entity that is held in one column.
+     *
+     * @param path its name, after those of the embedded objects around it
+     * @param mapping Hibernate's {@code BasicValuedModelPart}
+     * @param updated whether saving the entity writes it
+     */
+    record Attribute(Class<?> entity, String path, Object mapping, boolean updated) {
+        String table() {
+            return call(mapping, "getContainingTableExpression").toString();
+        }
+
+        String column() {
+            return call(mapping, "getSelectionExpression").toString();
+        }
+
+        String name() {
+            return entity.getName() + "." + path;
+        }
+    }
+
+    private HostMappers() {}
+
+    static @Nullable ZoneId hibernateZone(Environment environment) {
+        String zone = Binder.get(environment)
+                .bind("spring.jpa.properties", Bindable.mapOf(String.class, String.class))
+                .orElse(Map.of())
+                .get("hibernate.jdbc.time_zone");
+        return StringUtils.hasText(zone) ? ZoneId.of(zone.strip(), ZoneId.SHORT_IDS) : null;
+    }
+
+    static Stream<Attribute> hibernateAttributes(ListableBeanFactory beans) {
+        Class<?> hibernate = type(beans, "org.hibernate.engine.spi.SessionFactoryImplementor");
+        if (hibernate == null) {
+            return Stream.empty();
+        }
+        List<Object> entities = new ArrayList<>();
+        Consumer<Object> collect = entities::add;
+        beans(beans, "jakarta.persistence.EntityManagerFactory")
+                .map(factory -> call(call(factory, "unwrap", hibernate), "getMappingMetamodel"))
+                .forEach(model -> find(model, "forEachEntityDescriptor", collect));
+        return entities.stream()
+                .flatMap(entity ->
+                        attributes((Class<?>) call(entity, "getMappedClass"), "", entity, is(entity, "isMutable")));
+    }
+
+    private static Stream<Attribute> attributes(Class<?> entity, String prefix, Object owner, boolean mutable) {
+        Object all = call(owner, "getAttributeMappings");
+        return IntStream.range(0, (int) call(all, "size"))
+                .mapToObj(i -> call(all, "get", i))
+                .flatMap(attribute -> {
+                    String path = prefix + call(attribute, "getAttributeName");
+                    if (isA(attribute, ".EmbeddableValuedModelPart")) {
+                        return attributes(entity, path + ".", call(attribute, "getEmbeddableTypeDescriptor"), mutable);
+                    }
+                    return isA(attribute, ".BasicValuedModelPart")
+                            ? Stream.of(
+                                    new Attribute(entity, path, attribute, mutable && is(attribute, "isUpdateable")))
+                            : Stream.empty();
+                });
+    }
+
+    /** Returns the {@code Configuration} of each MyBatis session factory. */
+    static List<Object> myBatis(ListableBeanFactory beans) {
+        return beans(beans, "org.apache.ibatis.session.SqlSessionFactory")
+                .map(factory -> call(factory, "getConfiguration"))
+                .toList();
+    }
+
+    /** Returns the beans of a type, which it creates if they are lazy. */
+    static Stream<Object> beans(ListableBeanFactory beans, String name) {
+        Class<?> type = type(beans, name);
+        return type == null
+                ? Stream.empty()
+                : beans.getBeanProvider(type).stream().map(Object.class::cast);
+    }
+
+    static @Nullable Class<?> type(ListableBeanFactory beans, String name) {
+        ClassLoader loader = beans instanceof ConfigurableBeanFactory factory ? factory.getBeanClassLoader() : null;
+        return ClassUtils.isPresent(name, loader) ? ClassUtils.resolveClassName(name, loader) : null;
+    }
+
+    static boolean isA(Object value, String type) {
+        return Classes.supertype(value.getClass(), type).isPresent();
+    }
+
+    static boolean is(Object target, String method) {
+        return (boolean) call(target, method);
+    }
+
+    static Stream<Object> each(Object iterable) {
+        return StreamSupport.stream(((Iterable<?>) iterable).spliterator(), false)
+                .map(Object.class::cast);
+    }
+
+    static Object call(Object target, String method, Object... arguments) {
+        return requireNonNull(find(target, method, arguments), method);
+    }
+
+    /** Calls a public method of an object, or a static one of a class. */
+    static @Nullable Object find(Object target, String name, Object... arguments) {
+        Class<?> type = target instanceof Class<?> given ? given : target.getClass();
+        Method method = Arrays.stream(type.getMethods())
+                .filter(candidate -> candidate.getName().equals(name)
+                        && candidate.getParameterCount() == arguments.length
+                        && MethodInvoker.getTypeDifferenceWeight(candidate.getParameterTypes(), arguments)
+                                < Integer.MAX_VALUE)
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException(type.getName() + " has no method " + name));
+        ReflectionUtils.makeAccessible(method);
+        return ReflectionUtils.invokeMethod(method, target, arguments);
+    }
+}
