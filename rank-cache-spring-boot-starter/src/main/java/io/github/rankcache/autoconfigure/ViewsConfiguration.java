@@ -38,6 +38,13 @@ class ViewsConfiguration {
         properties
                 .views()
                 .forEach((name, counter) -> definitions.add(define(name, counter, properties, hostBeans, boards)));
+        for (CounterDefinition counter : definitions) {
+            String table = counter.table();
+            if (table != null) {
+                hostBeans.checkAtStart(beans -> CountColumnCheck.check(
+                        beans, table, counter.countColumn(), prefix(counter.name()) + "count-column"));
+            }
+        }
         return new Counters(node, definitions, boards);
     }
 
