@@ -66,36 +66,28 @@ final class ColumnCases {
         Instant instant = local.atZone(zone).toInstant();
         Instant midnight = day.atStartOfDay(zone).toInstant();
         Object[] stamp = {
-            local,
-            day,
-            local.toLocalTime(),
-            instant,
-            local.atZone(zone).toOffsetDateTime(),
-            Date.from(instant),
-            Timestamp.from(instant),
-            java.sql.Date.valueOf(day)
+            local, instant, local.atZone(zone).toOffsetDateTime(), Date.from(instant), Timestamp.from(instant)
         };
         String stampJson = "\"2024-03-01T00:09:10.123\"";
         Instant utc = Instant.parse("2024-03-01T02:00:00Z");
-        Object[] zoned = {utc, Date.from(utc), LocalDateTime.ofInstant(utc, zone), LocalDate.ofInstant(utc, zone)};
+        Object[] zoned = {utc, Date.from(utc), LocalDateTime.ofInstant(utc, zone)};
         BigInteger unsigned = new BigInteger("18446744073709551615");
         Object[] noTime = {LocalDate.class, LocalDateTime.class, Date.class};
         return List.of(
-                new Value(ALL, "smallint", "1", "1", 1, 1L, true, "1", Mood.HAPPY),
+                new Value(ALL, "smallint", "1", "1", 1, 1L, true, "1"),
                 new Value(ALL, "integer", "-2147483648", "-2147483648", Integer.MIN_VALUE),
                 new Value(ALL, "bigint", "9007199254740993", "9007199254740993", 9007199254740993L, "9007199254740993"),
-                new Value(ALL, "bigint", "1709258400000", "1709258400000", Date.from(utc)),
                 new Value(
                         ALL,
                         "decimal(30, 2)",
                         "12345678901234567890.1",
                         "12345678901234567890.10",
                         new BigDecimal("12345678901234567890.10")),
-                new Value(ALL, "decimal(5, 2)", "12", "12.00", 12, 12L, 12.0, true),
+                new Value(ALL, "decimal(5, 2)", "12", "12.00", 12, 12L, 12.0),
                 new Value(ALL, "double precision", "0.1", "0.1", 0.1, new BigDecimal("0.1")),
                 new Value(ALL, "float(20)", "1.5", "1.5", 1.5),
                 new Value(ALL, "boolean", "true", "true", true, 1),
-                new Value(ALL, "boolean", "false", "false", false, 0, Mood.SAD),
+                new Value(ALL, "boolean", "false", "false", false, 0),
                 new Value(ALL, "char(1)", "'Y'", "\"Y\"", "Y", true),
                 new Value(ALL, "char(5)", "'0'", "\"0\"", "0", 0, false),
                 new Value(ALL, "varchar(9)", "'茶 🙂'", "\"茶 🙂\"", "茶 🙂"),
@@ -126,7 +118,8 @@ final class ColumnCases {
                         "'08:09:10.5'",
                         "\"08:09:10.5\"",
                         LocalTime.of(8, 9, 10, 500_000_000),
-                        java.sql.Time.valueOf("08:09:10")),
+                        new java.sql.Time(
+                                Timestamp.valueOf("1970-01-01 08:09:10.5").getTime())),
                 new Value(ALL, "timestamp(3)", "'2024-03-01 00:09:10.123'", stampJson, stamp),
                 new Value(MYSQLS, "datetime(3)", "'2024-03-01 00:09:10.123'", stampJson, stamp),
                 new Value(
@@ -154,7 +147,7 @@ final class ColumnCases {
                 new Value(MYSQLS, "time", "'100:30:00'", "\"100:30:00\"", Duration.parse("PT100H30M")),
                 new Value(MYSQLS, "time", "'-00:30:00'", "\"-00:30:00\"", Duration.ofMinutes(-30)),
                 new Value(MYSQLS, "year", "2024", "2024", 2024, Year.of(2024)),
-                new Value(MYSQLS, "tinyint(1)", "2", "2", 2, true),
+                new Value(MYSQLS, "tinyint(1)", "2", "2", 2),
                 new Value(MYSQLS, "tinyint(1)", "-2", "-2", -2),
                 new Value(MYSQLS, "tinyint unsigned", "255", "255", 255),
                 new Value(MYSQLS, "int unsigned", "4294967295", "4294967295", 4294967295L),

@@ -62,6 +62,9 @@ final class WritingMapper {
 
     private static final class Annotations extends JacksonAnnotationIntrospector {
         private static final long serialVersionUID = 1L;
+        private static final String[] CODE = {
+            "using", "contentUsing", "keyUsing", "converter", "contentConverter", "as", "contentAs"
+        };
 
         /** A pattern or a number is how the application shows a value, and may leave part of it out. */
         @Override
@@ -73,11 +76,7 @@ final class WritingMapper {
         @Override
         public @Nullable Object findSerializer(MapperConfig<?> config, Annotated annotated) {
             String name = annotated instanceof AnnotatedMember member ? member.getFullName() : annotated.getName();
-            Jackson2.refuseOwnCode(
-                    annotated,
-                    name,
-                    JsonSerialize.class,
-                    "using contentUsing keyUsing converter contentConverter as contentAs".split(" "));
+            Jackson2.refuseOwnCode(annotated, name, JsonSerialize.class, CODE);
             return orJackson2(super.findSerializer(config, annotated), annotated, "JsonSerialize", "using");
         }
 

@@ -65,7 +65,8 @@ public final class TimeDeserializer extends DelegatingDeserializer {
             LocalDate.class, LocalDateTime::toLocalDate,
             LocalTime.class, LocalDateTime::toLocalTime,
             java.sql.Date.class, time -> java.sql.Date.valueOf(time.toLocalDate()),
-            java.sql.Time.class, time -> java.sql.Time.valueOf(time.toLocalTime()));
+            java.sql.Time.class,
+                    time -> new java.sql.Time(Timestamp.valueOf(time).getTime()));
 
     private static final Map<Class<?>, Function<ZonedDateTime, Object>> ZONED = Map.of(
             Instant.class,
