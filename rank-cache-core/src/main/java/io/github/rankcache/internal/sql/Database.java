@@ -78,8 +78,8 @@ public final class Database {
     /** Returns the database and schema that unqualified tables are in. A pooler's alias is not its name. */
     public String name() {
         ConnectionCallback<String> name = connection -> dialect(connection) == Dialect.POSTGRESQL
-                ? new JdbcTemplate(dataSource)
-                        .queryForObject("select concat_ws('.', current_database(), current_schema())", String.class)
+                ? requireNonNull(new JdbcTemplate(dataSource)
+                        .queryForObject("select concat_ws('.', current_database(), current_schema())", String.class))
                 : Stream.of(connection.getCatalog(), connection.getSchema())
                         .filter(part -> part != null && !part.equals("def"))
                         .collect(Collectors.joining("."));

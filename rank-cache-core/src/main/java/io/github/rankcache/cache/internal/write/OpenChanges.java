@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * since a rollback to a savepoint drops only some. Those that are committed are sent together.
  */
 final class OpenChanges {
+    @SuppressWarnings("ThreadLocalUsage") // one for each cache, and emptied when the transaction ends
     private final ThreadLocal<@Nullable Waiting> ofThread = new ThreadLocal<>();
     private final BiConsumer<List<Change>, Boolean> send;
 
