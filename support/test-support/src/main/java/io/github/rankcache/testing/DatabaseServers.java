@@ -84,7 +84,39 @@ final class DatabaseServers {
         return server;
     }
 
-    /** PostgreSQL refuses to run as root. Returns the start of a command that runs as the folder's new owner. */
+    /** Starts a PgBouncer in transaction mode, whose clients all share one connection to each database. */
+    static ChildProcess startPgBouncer(int port) {
+        Path folder = Machine.tempFolder("pgbouncer");
+        Path settings = folder.resolve("pgbouncer.ini");
+        try {
+            Files.write(
+                    settings,
+                    List.of(
+                            "[databases]",
+                            "* = host=" + LOOPBACK + " port=" + port(TestDatabase.POSTGRESQL) + " user=postgres",
+                            "[pgbouncer]",
+                            "listen_addr = " + LOOPBACK,
+                            "listen_port = " + port,
+                            "unix_socket_dir =",
+                            "auth_type = any",
+                            "pool_mode = transaction",
+                            "default_pool_size = 1",
+                            "ignore_startup_parameters = extra_float_digits"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        ChildProcess pooler = new ChildProcess(join(
+                ROOT ? handToNobody(folder) : List.of(),
+                Programs.find("pgbouncer", "pgbouncer", "PgBouncer").toString(),
+                settings.toString()));
+        pooler.awaitLine("process up");
+        return pooler;
+    }
+
+    /**
+     * PostgreSQL and PgBouncer refuse to run as root. Returns the start of a command that runs as the folder's new
+     * owner.
+     */
     private static List<String> handToNobody(Path folder) {
         try {
             Files.setOwner(
