@@ -109,7 +109,16 @@ public final class SqlErrors {
                 || cause instanceof SQLSyntaxErrorException
                 || cause instanceof SQLFeatureNotSupportedException
                 || (cause instanceof SQLException sql
-                        && (WRONG_QUERY.contains(stateClass(sql)) || WRONG_H2_QUERY.contains(state(sql))));
+                        && (WRONG_QUERY.contains(stateClass(sql))
+                                || WRONG_H2_QUERY.contains(state(sql))
+                                || isWrongOnSqlServer(sql)));
+    }
+
+    /** These states also stand for a refused login or a failover. The codes are those of names, syntax and types. */
+    private static boolean isWrongOnSqlServer(SQLException failure) {
+        int code = failure.getErrorCode();
+        return Set.of("S0001", "S0002").contains(state(failure))
+                && (code < 596 || Set.of(10, 41, 81).contains(code / 100));
     }
 
     private static String stateClass(SQLException failure) {
