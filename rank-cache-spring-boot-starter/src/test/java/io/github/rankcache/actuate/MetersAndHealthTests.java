@@ -124,7 +124,7 @@ class MetersAndHealthTests {
     }
 
     @Test
-    void viewsThatASnapshotBringsBackAreInDoubt() {
+    void viewsThatASnapshotLacksAreCountedAsDropped() {
         start();
         blog.views().record(1);
         blog.views().sync();
@@ -132,8 +132,11 @@ class MetersAndHealthTests {
         bean(ViewCounter.class).flush();
         blog.redis.snapshot();
         blog.views().sync();
+        blog.views().record(1);
+        blog.views().count(1);
 
         blog.redis.restartFromSnapshot();
+        blog.views().record(1);
 
         eventually().ignoreExceptionsInstanceOf(RankCacheException.class).untilAsserted(blog.views()::sync);
         assertThat(meter("views.dropped", "reason", "in-doubt")).isEqualTo(1);

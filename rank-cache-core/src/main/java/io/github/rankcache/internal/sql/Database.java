@@ -35,6 +35,7 @@ public final class Database {
     private final ConnectionLimit limit;
     private final DataSourceTransactionManager transactions;
     private volatile @Nullable Dialect dialect;
+    private volatile boolean behindFirewall;
 
     /** Work that reads one or more large results. */
     public interface StreamWork<T> {
@@ -88,13 +89,55 @@ public final class Database {
      * Writes in a new transaction, which commits whatever the pool's auto-commit is. If the work is abandoned, its
      * connection is aborted, which frees its locks.
      *
-     * @param isolation one of {@link TransactionDefinition}'s levels
+     * @param isolation {@link TransactionDefinition}'s default level, READ COMMITTED or REPEATABLE READ
      */
     public <T> T write(StopToken token, int isolation, Supplier<T> work) {
         TransactionTemplate template = new TransactionTemplate(transactions);
         template.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
-        template.setIsolationLevel(isolation);
-        return requireNonNull(template.execute(status -> abortIfAbandoned(token, work)));
+        if (isolation == TransactionDefinition.ISOLATION_DEFAULT || dialect() == Dialect.H2) {
+            template.setIsolationLevel(isolation);
+            return requireNonNull(template.execute(status -> abortIfAbandoned(token, work)));
+        }
+        ConnectionCallback<Boolean> begin = connection -> {
+            beginAt(
+                    connection,
+                    isolation == Connection.TRANSACTION_READ_COMMITTED ? "read committed" : "repeatable read");
+            return true;
+        };
+        return requireNonNull(template.execute(status -> abortIfAbandoned(token, () -> {
+            new JdbcTemplate(dataSource).execute(begin);
+            return work.get();
+        })));
+    }
+
+    /**
+     * Sets the isolation level for one transaction. The drivers set it for the session, which behind a pooler reaches
+     * other clients. H2 has only the session's level, and no pooler.
+     */
+    private void beginAt(Connection connection, String level) throws SQLException {
+        Dialect kind = dialect(connection);
+        try (Statement statement = connection.createStatement()) {
+            try {
+                if (!behindFirewall) {
+                    statement.execute("set transaction isolation level " + level);
+                }
+            } catch (SQLException e) {
+                // Druid's SQL firewall refuses that statement, with no state.
+                if (e.getSQLState() != null || !kind.isMySqlFamily()) {
+                    throw e;
+                }
+                behindFirewall = true;
+            }
+            if (behindFirewall) {
+                // With @@ and no scope, this too holds for the next transaction only.
+                statement.execute("set @@" + (kind == Dialect.MYSQL ? "transaction" : "tx") + "_isolation = '"
+                        + level.replace(' ', '-') + "'");
+            }
+            if (kind.isMySqlFamily()) {
+                // If our work failed before it had begun a transaction, the host's next one would get the level.
+                statement.execute("start transaction");
+            }
+        }
     }
 
     /**
@@ -180,20 +223,13 @@ public final class Database {
             }
         }
 
-        /** The drivers set the level for the session, which behind a pooler reaches other clients' transactions. */
         private void beginSnapshot(Connection opened) throws SQLException {
-            Dialect kind = dialect(opened);
-            if (kind == Dialect.POSTGRESQL || kind.isMySqlFamily()) {
-                try (Statement statement = opened.createStatement()) {
-                    statement.execute("set transaction isolation level repeatable read");
-                }
-            } else {
+            if (dialect(opened) == Dialect.H2) {
                 isolationBefore = opened.getTransactionIsolation();
                 // At REPEATABLE READ, H2 takes a table's snapshot only when it is first read.
-                opened.setTransactionIsolation(
-                        kind == Dialect.H2
-                                ? Connection.TRANSACTION_SERIALIZABLE
-                                : Connection.TRANSACTION_REPEATABLE_READ);
+                opened.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+            } else {
+                beginAt(opened, "repeatable read");
             }
         }
 

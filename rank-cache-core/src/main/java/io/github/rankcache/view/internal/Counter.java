@@ -6,6 +6,7 @@ import cn.hutool.core.collection.CollUtil;
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.RedisUnavailableException;
 import io.github.rankcache.SourceUnavailableException;
+import io.github.rankcache.internal.Feature;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.concurrent.Futures;
@@ -14,7 +15,6 @@ import io.github.rankcache.internal.feed.ViewHistory;
 import io.github.rankcache.internal.job.StateWatcher;
 import io.github.rankcache.internal.monitor.Monitored;
 import io.github.rankcache.internal.redis.Redis;
-import io.github.rankcache.internal.redis.SharedReads;
 import io.github.rankcache.internal.settings.NodeSettings;
 import io.github.rankcache.internal.support.Ids;
 import io.github.rankcache.view.Views;
@@ -27,8 +27,8 @@ import io.github.rankcache.view.internal.metrics.CounterMetrics;
 import io.github.rankcache.view.internal.read.CountReader;
 import io.github.rankcache.view.internal.read.CountReader.Sent;
 import io.github.rankcache.view.internal.read.TotalLoader;
-import io.github.rankcache.view.internal.source.Ledger;
 import io.github.rankcache.view.internal.source.NoStore;
+import io.github.rankcache.view.internal.source.Spellings;
 import io.github.rankcache.view.internal.sync.BoardFeed;
 import io.github.rankcache.view.internal.sync.SkippedRows;
 import io.github.rankcache.view.internal.sync.Sync;
@@ -36,6 +36,7 @@ import io.github.rankcache.view.internal.sync.SyncJob;
 import io.github.rankcache.view.internal.write.CounterWriter;
 import io.github.rankcache.view.internal.write.ViewSink;
 import io.github.rankcache.view.internal.write.VisitorMarks;
+import io.github.rankcache.view.internal.write.WriteHistory;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.Collection;
@@ -46,9 +47,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +66,8 @@ final class Counter implements Views {
     private final @Nullable CounterStorage storage;
     private final CounterMetrics metrics;
     private final @Nullable SyncJob syncJob;
+    private final ViewSink sink;
+    private final Spellings spellings;
     private final CounterWriter writer;
     private final CountReader reader;
     private final Monitored monitor;
@@ -82,11 +83,17 @@ final class Counter implements Views {
         this.storage = CounterStorage.of(node, definition, keys, shards, metrics, points, this::syncFreeRows);
         // Without a store, the meters of the sync would speak of views that go nowhere.
         CounterMetrics syncMetrics = storage == null ? new CounterMetrics(node.clock()) : metrics;
-        Supplier<CompletableFuture<Long>> lastClaimTime =
-                lastClaimTime(node, storage == null ? null : storage.ledger());
+        WriteHistory history =
+                storage == null || storage.ledger() == null ? null : new WriteHistory(metrics, this::reconcileSoon);
         VisitorMarks marks = new VisitorMarks(definition.oncePer(), settings);
+        this.sink = new ViewSink(definition, keys, marks, history, () -> syncMetrics.newViews = true, metrics, redis);
+        this.spellings = new Spellings(
+                storage == null ? null : storage.store(),
+                node.jobs(),
+                settings.timeout().dividedBy(2));
         this.writer = new CounterWriter(
-                new ViewSink(definition, keys, marks, lastClaimTime, () -> syncMetrics.newViews = true, metrics, redis),
+                sink,
+                spellings,
                 node.buffer(),
                 node.clock(),
                 settings.zone(),
@@ -109,33 +116,21 @@ final class Counter implements Views {
             this.syncJob = definition.boards().isEmpty()
                     ? null
                     : new SyncJob(definition, keys, sync, syncMetrics, node.jobs());
-            this.reader = new CountReader(keys, writer, redis, null);
+            this.reader = new CountReader(keys, writer, spellings, redis, null);
         } else {
             this.syncJob = new SyncJob(definition, keys, storage.sync(), metrics, node.jobs());
             this.reader = new CountReader(
                     keys,
                     writer,
+                    spellings,
                     redis,
                     new TotalLoader(
                             name, keys, shards, storage.store(), syncJob::reconcileSoon, metrics, redis, node.jobs()));
         }
     }
 
-    /** Reads the ledger in the background. If SQL does not answer, any batch may have been synced. */
-    private static Supplier<CompletableFuture<Long>> lastClaimTime(Node node, @Nullable Ledger ledger) {
-        if (ledger == null) {
-            return () -> CompletableFuture.completedFuture(0L);
-        }
-        SharedReads<Boolean, Long> ofAllShards = new SharedReads<>(
-                node.redis(),
-                1,
-                asked -> node.jobs()
-                        .submit(ledger::lastClaimTime)
-                        .completeOnTimeout(
-                                Long.MAX_VALUE, node.settings().timeout().toNanos() / 2, TimeUnit.NANOSECONDS)
-                        .exceptionally(failure -> Long.MAX_VALUE)
-                        .thenApply(List::of));
-        return () -> ofAllShards.ask(true);
+    private void reconcileSoon() {
+        requireNonNull(syncJob).reconcileSoon();
     }
 
     @Override
@@ -152,10 +147,11 @@ final class Counter implements Views {
         writer.record(canonical(id), visitor, false);
     }
 
-    /** Returns the store's spelling of an id, or null if no row can have it. */
+    /** Returns the store's spelling of an id, as far as that is known without I/O, or null if no row can have it. */
     private @Nullable String canonical(Object id) {
         String text = Ids.text(id);
-        return storage == null ? text : storage.store().canonical(text);
+        String canonical = storage == null ? text : storage.store().canonical(text);
+        return canonical == null ? null : Objects.requireNonNullElse(spellings.known(canonical), canonical);
     }
 
     @Override
@@ -269,7 +265,8 @@ final class Counter implements Views {
         if (storage != null && storage.retention() != null) {
             storage.retention().start(watcher);
         }
-        return syncJob == null ? CompletableFuture.completedFuture(null) : syncJob.start();
+        CompletableFuture<Void> checked = sink.checkCommands();
+        return syncJob == null ? checked : Feature.firstLoads(List.of(checked, syncJob.start()));
     }
 
     void stop() {
@@ -279,7 +276,8 @@ final class Counter implements Views {
                 flushAndSync(settings.timeout());
             }
         } catch (RankCacheException e) {
-            log.warn("Counter " + definition.name()
+            // Nothing is lost. The write buffer warns of views that did not reach Redis.
+            log.info("Counter " + definition.name()
                     + " was not synced before shutdown. Views that reached Redis wait there for the next sync. "
                     + e.getMessage());
         }

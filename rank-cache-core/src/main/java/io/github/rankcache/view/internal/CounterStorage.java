@@ -14,6 +14,7 @@ import io.github.rankcache.view.internal.source.CountStore;
 import io.github.rankcache.view.internal.source.CounterSql;
 import io.github.rankcache.view.internal.source.HostStore;
 import io.github.rankcache.view.internal.source.Ledger;
+import io.github.rankcache.view.internal.source.RowUpdates;
 import io.github.rankcache.view.internal.source.SyncTarget;
 import io.github.rankcache.view.internal.source.TableStore;
 import io.github.rankcache.view.internal.sync.BoardFeed;
@@ -82,7 +83,11 @@ record CounterStorage(
         CounterSql sql = ledger.sql();
         TableStore store = new TableStore(definition, definition.table(), ledger);
         DailyTable daily = definition.dailyTable() == null ? null : new DailyTable(definition, store, sql);
-        SyncTarget target = new TableTarget(store, new TableWriter(definition, store, sql, daily), ledger, shards);
+        SyncTarget target = new TableTarget(
+                store,
+                new TableWriter(definition, store, new RowUpdates(sql, node.timer(), node.jobs()), daily),
+                ledger,
+                shards);
         Sync sync = new Sync(
                 keys.shards(), new BoardFeed(definition, store, boards), target, ledger, shards, skipped, metrics);
         if (daily == null) {

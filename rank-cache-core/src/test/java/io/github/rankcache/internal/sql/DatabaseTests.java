@@ -1,6 +1,8 @@
 package io.github.rankcache.internal.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.springframework.transaction.TransactionDefinition.ISOLATION_DEFAULT;
+import static org.springframework.transaction.TransactionDefinition.ISOLATION_READ_COMMITTED;
 
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.transaction.HostCalls;
@@ -14,12 +16,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -55,6 +63,32 @@ class DatabaseTests {
 
             assertThat(seen).isFalse();
             assertThat(calls.contains("setTransactionIsolation")).isEqualTo(kind == TestDatabase.H2);
+        }
+    }
+
+    @Tag("full")
+    @ParameterizedTest
+    @CsvSource({"MYSQL, false", "MARIADB, false", "MYSQL, true", "MARIADB, true"})
+    void aLevelHoldsForOurTransactionAndNotForTheNextEvenIfOursRanNothing(TestDatabase kind, boolean firewall) {
+        try (var host = kind.create();
+                var single = new SingleConnectionDataSource(host.url(), host.user(), "", true)) {
+            host.jdbc().execute("create table a (id int)");
+            Database database = new Database(single, 4, Duration.ofSeconds(20));
+            if (firewall) {
+                new DirectFieldAccessor(database).setPropertyValue("behindFirewall", true);
+            }
+            Supplier<Long> rows = () -> new JdbcTemplate(single).queryForObject("select count(*) from a", Long.class);
+            Supplier<Boolean> seesLaterCommits = () -> {
+                long before = rows.get();
+                host.jdbc().execute("insert into a values (1)");
+                return rows.get() > before;
+            };
+
+            assertThat(database.write(StopToken.NEVER, ISOLATION_READ_COMMITTED, seesLaterCommits))
+                    .isTrue();
+            database.write(StopToken.NEVER, ISOLATION_READ_COMMITTED, () -> "nothing");
+            assertThat(database.write(StopToken.NEVER, ISOLATION_DEFAULT, seesLaterCommits))
+                    .isFalse();
         }
     }
 

@@ -7,8 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.rankcache.SourceUnavailableException;
+import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.settings.InvalidSettingException;
+import io.github.rankcache.testing.Database;
 import io.github.rankcache.testing.LogCapture;
+import io.github.rankcache.testing.PgBouncer;
 import io.github.rankcache.testing.RedisNode;
 import io.github.rankcache.testing.ReplicatedPostgresql;
 import io.github.rankcache.testing.TestDatabase;
@@ -20,20 +23,25 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
@@ -146,6 +154,81 @@ class DataSourceTests {
                             .equals(Map.of("1", 11L, "2", 20L)));
             assertThat(node.part().behind()).isEmpty();
         }
+    }
+
+    @Tag("full")
+    @Test
+    void behindPgBouncerTheHostFindsItsSessionAsItWas() {
+        try (PgBouncer pooler = new PgBouncer();
+                Site site = new Site(TestDatabase.POSTGRESQL)) {
+            site.posts(40);
+            site.sql("alter database " + site.database.jdbc().queryForObject("select current_database()", String.class)
+                    + " set default_transaction_isolation = serializable");
+            try (Database ours = pooler.inFrontOf(site.database);
+                    Database host = pooler.inFrontOf(site.database)) {
+                Supplier<String> session = () -> host.jdbc()
+                        .queryForObject(
+                                "select string_agg(name || '=' || setting, ' ') from pg_settings", String.class);
+                Set<String> seen = ConcurrentHashMap.newKeySet();
+                seen.add(session.get());
+                WatchedDataSource watched = new WatchedDataSource(ours.dataSource());
+                // The pooler gives the session to the host as soon as our transaction has ended.
+                AtomicBoolean ended = new AtomicBoolean();
+                watched.watcher = (method, argument) -> {
+                    if (ended.getAndSet(method.equals("commit") || method.equals("rollback"))) {
+                        seen.add(session.get());
+                    }
+                };
+
+                syncAndReadHistory(site, watched);
+
+                assertThat(seen).singleElement().asString().contains("default_transaction_isolation=serializable");
+            }
+        }
+    }
+
+    @Tag("full")
+    @ParameterizedTest
+    @CsvSource({"MYSQL, false", "MARIADB, false", "MYSQL, true", "MARIADB, true"})
+    void innoDbKeepsItsSessionsLevel(TestDatabase kind, boolean firewall) {
+        try (Site site = new Site(kind);
+                HikariDataSource single = site.newPool()) {
+            site.posts(40);
+            single.setMaximumPoolSize(1);
+            single.setTransactionIsolation("TRANSACTION_SERIALIZABLE");
+            WatchedDataSource watched = new WatchedDataSource(single);
+            List<String> calls = new CopyOnWriteArrayList<>();
+            watched.watcher = (method, argument) -> {
+                calls.add(method);
+                if (firewall && argument.startsWith("set transaction")) {
+                    throw new SQLException("sql injection violation");
+                }
+            };
+
+            syncAndReadHistory(site, watched);
+
+            assertThat(calls).doesNotContain("setTransactionIsolation");
+            assertThat(new JdbcTemplate(single)
+                            .queryForObject(
+                                    kind == TestDatabase.MYSQL
+                                            ? "select @@transaction_isolation"
+                                            : "select @@tx_isolation",
+                                    String.class))
+                    .isEqualTo("SERIALIZABLE");
+        }
+    }
+
+    private static void syncAndReadHistory(Site site, DataSource dataSource) {
+        Running node = site.start(site.inTable().dataSource(dataSource).dailyTable("post_daily"));
+        IntStream.rangeClosed(1, 5).forEach(node.views()::record);
+        assertThat(node.views().sync()).isEqualTo(5);
+        LocalDate today = LocalDate.parse("2024-03-01");
+        List<String> ids = new ArrayList<>();
+        node.counters()
+                .history("post")
+                .read("hot", today, today, false, (scope, id, day, views) -> ids.add(id), StopToken.NEVER);
+        assertThat(ids).hasSize(5);
+        node.node().stop();
     }
 
     @Test

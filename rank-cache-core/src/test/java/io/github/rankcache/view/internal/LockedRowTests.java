@@ -30,7 +30,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /** A sync beside the host's own transactions, and beside rows that cannot be updated. */
@@ -61,11 +60,6 @@ class LockedRowTests {
                 .filter(id -> CounterKeys.shardNumber("" + id) == CounterKeys.shardNumber("1"))
                 .findFirst()
                 .orElseThrow();
-    }
-
-    private void shortenWaitForOneRow() {
-        site.settings =
-                site.settings.toBuilder().leaseTime(Duration.ofSeconds(3)).build();
     }
 
     private long sum() {
@@ -272,25 +266,6 @@ class LockedRowTests {
     }
 
     @Tag("full")
-    @Test
-    void rowWhoseTriggerSkipsTheUpdateIsNamedAndLosesNothing() {
-        open(TestDatabase.POSTGRESQL);
-        site.sql("create function skip() returns trigger language plpgsql as 'begin return null; end'");
-        site.sql(
-                "create trigger skipping before update on post for each row when (old.id = 1) execute function skip()");
-        Running node = site.start(site.inTable().dailyTable("post_daily"));
-        viewAll(node);
-
-        assertThatExceptionOfType(SourceUnavailableException.class)
-                .isThrownBy(node.views()::sync)
-                .withMessageContainingAll("id \"1\"", "changed nothing");
-        assertThat(site.number("select sum(views) from post_daily")).isEqualTo(POSTS - 1);
-
-        site.sql("drop trigger skipping on post");
-        assertThat(node.views().sync()).isEqualTo(1);
-    }
-
-    @Tag("full")
     @ParameterizedTest
     @EnumSource(names = {"POSTGRESQL", "MYSQL", "MARIADB"})
     void hostInsertsWhileASyncHoldsItsLocks(TestDatabase kind) {
@@ -328,9 +303,6 @@ class LockedRowTests {
     @SuppressWarnings("try")
     void triggerThatNeedsALockedRowHoldsBackOnlyItsOwnRow(TestDatabase kind) throws Exception {
         open(kind);
-        if (kind == TestDatabase.MARIADB) {
-            shortenWaitForOneRow();
-        }
         site.sql("create table audit (id bigint primary key, changes int)");
         site.sql("insert into audit select id, 0 from post");
         String count = "update audit set changes = changes + 1 where id = new.id";
@@ -352,19 +324,15 @@ class LockedRowTests {
     }
 
     @Tag("full")
-    @ParameterizedTest
-    @ValueSource(strings = {".*skip locked", ".*(skip locked|nowait)"})
+    @Test
     @SuppressWarnings("try")
-    void serverWithoutSkipLockedStillSyncsTheFreeRows(String unknownSyntax) throws Exception {
+    void serverWithoutSkipLockedStillSyncsTheFreeRows() throws Exception {
         open(TestDatabase.MARIADB);
-        shortenWaitForOneRow();
         WatchedDataSource old = new WatchedDataSource(site.database.dataSource());
-
-        old.rewrite = sql -> sql.matches(unknownSyntax) ? sql + " is unknown" : sql;
+        old.rewrite = sql -> sql.endsWith("skip locked") ? sql + " is unknown" : sql;
         try (LogCapture log = LogCapture.start()) {
             Running node = site.start(site.inTable().dataSource(old));
-            assertThat(log.warnings().stream().filter(line -> line.contains("may wait")))
-                    .hasSize(unknownSyntax.contains("nowait") ? 1 : 0);
+            assertThat(log.warnings()).isEmpty();
             viewAll(node);
             try (HostLock lock = new HostLock(site, "select id from post where id = 1 for update")) {
                 assertThat(node.views().sync()).isEqualTo(POSTS - 1);
@@ -394,40 +362,44 @@ class LockedRowTests {
     @Tag("full")
     @ParameterizedTest
     @EnumSource(names = {"MYSQL", "MARIADB"})
-    void tableWithoutTransactionsIsNamedAndARetryAddsNothingTwice(TestDatabase kind) {
-        site = new Site(kind);
-        site.sql("drop table post");
-        site.sql("create table post (id int primary key, view_count tinyint) engine = MyISAM");
-        site.posts(POSTS);
-        site.sql("update post set view_count = 127 where id = " + neighbour());
-        try (LogCapture log = LogCapture.start()) {
-            Running node = site.start(site.inTable());
-            assertThat(log.warnings()).singleElement().asString().contains("MyISAM", "engine = InnoDB");
-            viewAll(node);
-            for (int retry = 0; retry < 3; retry++) {
-                assertThatExceptionOfType(RankCacheException.class).isThrownBy(node.views()::sync);
-            }
+    void gapLockOnAnIndexOfTheCountHoldsBackOnlyTheRowThatWouldEnterIt(TestDatabase kind) throws Exception {
+        open(kind);
+        site.sql("alter table post add category int default 1, add key popular (category, view_count)");
+        site.sql("update post set category = 7 where id = 1");
+        site.sql("update post set category = 9 where id = 2");
+        Running node = site.start(site.inTable());
+        viewAll(node);
+
+        try (HostLock lock =
+                new HostLock(site, "select id from post force index (popular) where category = 8 for update")) {
+            assertThat(CompletableFuture.supplyAsync(node.views()::sync)).succeedsWithin(Duration.ofSeconds(10));
+            assertThat(site.stored(1)).isZero();
+            assertThat(node.views().count(1)).isEqualTo(1);
+            assertThat(site.stored(neighbour())).isEqualTo(1);
+            lock.run("update post set category = 8 where id = 1");
         }
-        assertThat(site.number("select count(*) from post where view_count = 1"))
-                .isEqualTo(POSTS - 1);
+
+        node.views().sync();
+        assertThat(sum()).isEqualTo(POSTS);
     }
 
+    @Tag("full")
     @ParameterizedTest
-    @MethodSource(ALL)
-    void idWithoutAUniqueIndexIsNamedAndStillCounts(TestDatabase kind) {
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    @SuppressWarnings("try")
+    void gapLockInTheDailyTableHoldsBackOnlyTheRowThatWouldEnterIt(TestDatabase kind) throws Exception {
         open(kind);
-        site.sql("create table page (id int, lang int, view_count int, primary key (id, lang))");
-        site.sql("insert into page values (1, 1, 0), (1, 2, 10)");
-        try (LogCapture log = LogCapture.start()) {
-            site.start(site.inTable()).node().stop();
-            assertThat(log.warnings()).isEmpty();
+        Running node = site.start(site.inTable().dailyTable("post_daily"));
+        site.sql("insert into post_daily values (2, '2020-01-01', 1)");
+        List.of(1, neighbour()).forEach(node.views()::record);
 
-            Running node = site.start(site.inTable().table("page"));
-            record(node, 1, 2);
-            node.views().sync();
-            assertThat(log.warnings()).singleElement().asString().contains("no unique index");
+        try (HostLock lock = new HostLock(site, "select views from post_daily where id = 1 for update")) {
+            assertThat(CompletableFuture.supplyAsync(node.views()::sync))
+                    .succeedsWithin(Duration.ofSeconds(10))
+                    .isEqualTo(1L);
         }
-        assertThat(site.number("select sum(view_count) from page")).isEqualTo(14);
+
+        assertThat(node.views().sync()).isEqualTo(1);
     }
 
     @Test

@@ -8,11 +8,15 @@ import static org.assertj.core.api.Assertions.entry;
 
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.SourceUnavailableException;
+import io.github.rankcache.internal.concurrent.Futures;
+import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.testing.FaultyProxy;
+import io.github.rankcache.testing.LogCapture;
 import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.testing.TestRedis;
 import io.github.rankcache.view.internal.Site.Running;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -142,7 +146,140 @@ class RedisFaultTests {
             sync(node);
             assertThat(site.stored(1)).isEqualTo(1005 + restores);
         }
-        assertThat(node.figure("in-doubt")).isEqualTo(10);
+        assertThat(node.figure("in-doubt")).isZero();
+    }
+
+    /** Views 100 posts, which are in all shards, and waits until Redis has the views. */
+    private static void viewAll(Running node, int times) {
+        IntStream.rangeClosed(101, 200).forEach(id -> record(node, id, times));
+        eventually()
+                .ignoreExceptionsInstanceOf(RankCacheException.class)
+                .untilAsserted(() -> Futures.join(node.node().buffer().flush()));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void failoverToAReplicaThatIsBehindCostsOnlyTheViewsThatNeitherItNorSqlHas(boolean syncedMeanwhile) {
+        IntStream.rangeClosed(101, 200).forEach(id -> site.post(id, 0L));
+        Running node = site.start(site.inTable().dailyTable("post_daily").board("hot", 1));
+        viewAll(node, 1);
+        sync(node);
+        viewAll(node, 2);
+        redis.snapshot();
+        viewAll(node, 4);
+        if (syncedMeanwhile) {
+            sync(node);
+        }
+        viewAll(node, 8);
+        long kept = syncedMeanwhile ? 1 + 2 + 4 + 16 : 1 + 2 + 16;
+
+        try (LogCapture log = LogCapture.start()) {
+            redis.restartFromSnapshot();
+            viewAll(node, 16);
+            sync(node);
+
+            assertThat(site.number("select count(*) from post where view_count = " + kept))
+                    .isEqualTo(100);
+            assertThat(site.number("select sum(views) from post_daily")).isEqualTo(100 * kept);
+            assertThat(site.pointsById().values()).hasSize(100).containsOnly((double) kept);
+            assertThat(node.figure("in-doubt")).isEqualTo(100 * (31 - kept));
+            assertThat(node.figure("views.unsynced")).isZero();
+            assertThat(log.warnings())
+                    .filteredOn(line -> line.startsWith("Counter post"))
+                    .hasSize(1);
+        }
+        assertThat(redis.keys(site.settings.namespace())).noneMatch(key -> key.endsWith(":recent"));
+    }
+
+    @Test
+    void lateRetryOfABatchThatSqlHasIsNotAddedAgainByAReplicaThatLacksIt() {
+        site.settings =
+                site.settings.toBuilder().flushInterval(Duration.ofHours(1)).build();
+        Running other = site.start(site.inTable());
+        shortenTimeout();
+        Running cutOff = site.start(site.inTable(), redis.newConnectionFactory(proxy));
+        record(cutOff, 1, 1);
+        sync(cutOff);
+        redis.snapshot();
+        record(cutOff, 1, 5);
+        redis.freeze();
+        assertThatExceptionOfType(RankCacheException.class).isThrownBy(cutOff::flush);
+        proxy.refuse();
+        redis.thaw();
+        eventually().until(() -> other.views().count(1) == 1006);
+        sync(other);
+        redis.restartFromSnapshot();
+        record(other, 1, 10);
+        flush(other);
+
+        proxy.heal();
+        sync(cutOff);
+
+        assertThat(site.stored(1)).isEqualTo(1016);
+    }
+
+    @Test
+    void listOfRecentViewsStaysSmallWhileNothingIsSynced() {
+        Running node = site.start(site.inTable());
+        String id = "1" + "0".repeat(60);
+        List<String> ids = IntStream.range(0, 8000)
+                .mapToObj(i -> id + i)
+                .filter(some -> site.keys().shardOf(some).number() == 0)
+                .toList();
+
+        for (int round = 0; round < 20; round++) {
+            ids.forEach(node.views()::record);
+            flush(node);
+        }
+
+        assertThat(redis.template()
+                        .opsForValue()
+                        .size(site.keys().shards().get(0).prefix() + "recent"))
+                .isBetween(1L, 140_000L);
+    }
+
+    @Test
+    void userWithoutHyperLogLogIsRefusedOnlyForUniqueVisitors() {
+        redis.masters().forEach(master -> master.call("ACL", "SETUSER", "default", "-@hyperloglog"));
+
+        assertThatExceptionOfType(InvalidSettingException.class)
+                .isThrownBy(() -> site.start(site.inTable().uniqueVisitors(true)))
+                .withMessageContainingAll("rankcache.views.post.unique-visitors", "+@hyperloglog");
+
+        Running node = site.start(site.inTable());
+        node.views().record(1, "reader");
+        assertThat(node.views().sync()).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"pfadd", "hincrby"})
+    void batchWhoseScriptFailsMidwayDoesNotCountAsAppliedWhenItComesAgain(String command) {
+        site.settings =
+                site.settings.toBuilder().flushInterval(Duration.ofHours(1)).build();
+        Running node = site.start(site.inTable().uniqueVisitors(true), redis.newConnectionFactory(proxy));
+        node.views().record(1, "regular");
+        flush(node);
+        redis.masters().forEach(master -> master.call("ACL", "SETUSER", "default", "-" + command));
+        node.views().record(1, "reader");
+        proxy.dropReplyTo(":visitors:");
+
+        eventually()
+                .untilAsserted(() -> assertThatExceptionOfType(RankCacheException.class)
+                        .isThrownBy(node::flush)
+                        .withMessageContaining("failed midway"));
+    }
+
+    @Test
+    void claimThatRedisCannotStoreLosesNothing() {
+        Running node = site.start(site.inTable());
+        record(node, 1, 5);
+        String claimed = site.keys().shardOf("1").claimed();
+        redis.template().opsForValue().set(claimed, "in the way");
+
+        assertThatExceptionOfType(RankCacheException.class).isThrownBy(node.views()::sync);
+
+        redis.template().delete(claimed);
+        assertThat(node.views().sync()).isEqualTo(5);
     }
 
     @ParameterizedTest

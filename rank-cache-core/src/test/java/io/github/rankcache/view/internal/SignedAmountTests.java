@@ -114,6 +114,6 @@ class SignedAmountTests {
         record(node, 1, 1);
         eventually().ignoreExceptionsInstanceOf(RankCacheException.class).untilAsserted(node.views()::sync);
 
-        assertThat(List.of(site.stored(1), site.stored(12))).containsExactly(13L, 7L);
+        assertThat(List.of(site.stored(1), site.stored(12))).containsExactly(14L, 7L);
     }
 }

@@ -11,6 +11,7 @@ import io.github.rankcache.view.internal.layout.Shard;
 import io.github.rankcache.view.internal.layout.Shards;
 import io.github.rankcache.view.internal.source.CounterSql;
 import io.github.rankcache.view.internal.source.Ledger;
+import io.github.rankcache.view.internal.source.RowUpdates;
 import io.github.rankcache.view.internal.source.SyncTarget;
 import io.github.rankcache.view.internal.source.SyncTarget.Taken;
 import io.github.rankcache.view.internal.source.TableStore;
@@ -38,8 +39,10 @@ final class StalledSync {
         Ledger ledger = new Ledger(definition, site.settings.namespace(), sql);
         TableStore store = new TableStore(definition, "post", ledger);
         DailyTable daily = definition.dailyTable() == null ? null : new DailyTable(definition, store, sql);
+        RowUpdates updates =
+                new RowUpdates(sql, node.node().timer(), node.node().jobs());
         this.shards = new Shards(node.node().redis());
-        this.target = new TableTarget(store, new TableWriter(definition, store, sql, daily), ledger, shards);
+        this.target = new TableTarget(store, new TableWriter(definition, store, updates, daily), ledger, shards);
         target.prepare(StopToken.NEVER);
         Shard shard = site.keys().shardOf(id);
         this.claim = shards.claim(

@@ -9,13 +9,16 @@ import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.testing.TestRedis;
 import io.github.rankcache.view.Views;
 import io.github.rankcache.view.internal.Site.Running;
+import java.time.LocalDate;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -110,12 +113,31 @@ class TableTests {
 
     @Tag("full")
     @ParameterizedTest
-    @EnumSource(names = {"MYSQL", "MARIADB"})
-    void idThatTheColumnCannotHoldBlocksNoOther(TestDatabase kind) {
+    @EnumSource(names = {"H2", "MYSQL", "MARIADB"})
+    void syncLeavesAnInvisibleTimeStampAlone(TestDatabase kind) {
         site = new Site(kind);
-        site.sql("create table page (id varchar(20) character set latin1 primary key, view_count int)");
-        site.sql("insert into page values ('home', 1)");
-        Running node = site.start(site.inTable().table("page"));
+        site.post(1, 0L);
+        String automatic = "default '2020-01-01 00:00:00' on update current_timestamp";
+        site.sql("alter table post add edited timestamp "
+                + (kind == TestDatabase.H2 ? "invisible " + automatic : automatic + " invisible"));
+        Views views = site.start(site.inTable()).views();
+
+        views.record(1);
+        views.sync();
+
+        assertThat(site.number("select view_count from post where edited = '2020-01-01 00:00:00'"))
+                .isEqualTo(1);
+    }
+
+    @Tag("full")
+    @ParameterizedTest
+    @CsvSource({"MYSQL, latin1", "MYSQL, utf8mb3", "MARIADB, latin1", "MARIADB, utf8mb3"})
+    void idThatTheColumnCannotHoldBlocksNoOther(TestDatabase kind, String characters) {
+        site = new Site(kind);
+        site.sql("create table page (id varchar(20) character set " + characters + " primary key, view_count int)");
+        site.sql("insert into page values ('home', 1), ('?1', 100)");
+        Running node =
+                site.start(site.inTable().table("page").dailyTable("page_daily").board("hot", 1));
         node.views().record("home");
         node.views().record("HOME");
         IntStream.range(0, 100).forEach(i -> node.views().record("😀" + i));
@@ -123,7 +145,10 @@ class TableTests {
         assertThat(node.views().sync()).isEqualTo(2);
 
         assertThat(node.figure("no-row")).isEqualTo(100);
-        assertThat(node.views().counts(List.of("😀", "home", "Home")).values()).containsExactly(0L, 3L, 3L);
+        assertThat(node.views().counts(List.of("😀1", "home", "Home")).values()).containsExactly(0L, 3L, 3L);
+        assertThat(site.pointsById()).isEqualTo(Map.of("home", 2.0));
+        LocalDate today = LocalDate.parse("2024-03-01");
+        assertThat(node.views().daily("😀1", today, today)).containsValue(0L);
     }
 
     @Tag("full")
@@ -159,6 +184,55 @@ class TableTests {
         assertRefused(site.inTable().table("post; drop table post"), "rankcache.views.post.table", "not an SQL name");
         assertRefused(Site.counter().countColumn("hits"), "rankcache.views.post.count-column", "without a table");
         assertRefused(site.inTable().board("hot", Double.NaN), "rankcache.views.post.boards.hot", "NaN");
+    }
+
+    @ParameterizedTest
+    @MethodSource(ALL)
+    void idThatIsNotUniqueOrAViewStopsStartUp(TestDatabase kind) {
+        site = new Site(kind);
+        site.sql("create table page (id int, lang int, view_count int, primary key (id, lang))");
+        site.sql("insert into page values (1, 1, 0)");
+        site.sql("create view shown as select id, view_count from post");
+        if (kind == TestDatabase.POSTGRESQL) {
+            site.sql("create unique index on page (id) where lang = 1");
+        }
+
+        assertRefused(site.inTable().table("page"), "rankcache.views.post.id-column", "create unique index");
+        assertRefused(site.inTable().table("shown"), "rankcache.views.post.table", "is a view");
+
+        site.sql("create unique index one on page (id)" + (kind == TestDatabase.POSTGRESQL ? " include (lang)" : ""));
+        Views views = site.start(site.inTable().table("page")).views();
+        views.record(1);
+        assertThat(views.sync()).isEqualTo(1);
+    }
+
+    @Tag("full")
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void tableWithoutTransactionsStopsStartUp(TestDatabase kind) {
+        site = new Site(kind);
+        site.post(1, 0L);
+        site.start(site.inTable()).node().stop();
+
+        site.sql("alter table post engine = MyISAM");
+        assertRefused(site.inTable(), "rankcache.views.post.table", "alter table `post` engine = InnoDB");
+        site.sql("alter table post engine = InnoDB");
+        site.sql("alter table rankcache_sync convert to character set latin1, engine = MyISAM");
+        assertRefused(site.inTable(), "rankcache.views.post", "alter table `rankcache_sync` engine = InnoDB");
+
+        site.sql("alter table rankcache_sync engine = InnoDB");
+        Views views = site.start(site.inTable()).views();
+        views.record(1);
+        assertThat(views.sync()).isEqualTo(1);
+    }
+
+    @Test
+    void serverThatCanOnlyWaitForALockStopsStartUp() {
+        site = new Site();
+        WatchedDataSource old = new WatchedDataSource(site.database.dataSource());
+        old.rewrite = sql -> sql.matches(".*(skip locked|nowait)") ? sql + " is unknown" : sql;
+
+        assertRefused(site.inTable().dataSource(old), "rankcache.views.post.table", "MySQL 8");
     }
 
     private void assertRefused(TestCounter definition, String property, String text) {

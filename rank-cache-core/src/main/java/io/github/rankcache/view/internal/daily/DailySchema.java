@@ -41,24 +41,8 @@ record DailySchema(String name, String idType) {
         String text = requireNonNull(definition.dailyTable());
         SqlName name = SqlName.table(property, text);
         CountTable counts = store.table();
-        if (counts.dialect() == Dialect.OTHER) {
-            throw new InvalidSettingException(
-                    property,
-                    Text.quote(text) + " is in a database that is not supported.",
-                    "Use PostgreSQL, MySQL, MariaDB or H2.");
-        }
-        DailySchema wanted = sql.inspect(connection -> {
-            TableSchema schema = store.schema(connection);
-            Optional<String> engine = schema.engineWithoutTransactions();
-            if (engine.isPresent()) {
-                throw new InvalidSettingException(
-                        property,
-                        Text.quote(text) + " cannot be kept equal to " + counts.name() + ", as " + engine.get()
-                                + " has no transactions.",
-                        "Run: alter table " + counts.name() + " engine = InnoDB");
-            }
-            return new DailySchema(name.sql(connection.getMetaData()), schema.declaration(counts.id()));
-        });
+        DailySchema wanted = sql.inspect(connection -> new DailySchema(
+                name.sql(connection.getMetaData()), store.schema(connection).declaration(counts.id())));
         List<String> ddl = wanted.ddl(counts.dialect());
         Supplier<Optional<String>> check = () -> sql.inspect(connection ->
                 flaw(new TableSchema(connection, counts.dialect(), name), store.schema(connection), counts.id()));

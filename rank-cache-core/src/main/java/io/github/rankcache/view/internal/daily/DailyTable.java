@@ -9,7 +9,9 @@ import io.github.rankcache.internal.sql.IdColumn;
 import io.github.rankcache.internal.sql.SqlErrors;
 import io.github.rankcache.view.internal.definition.CounterDefinition;
 import io.github.rankcache.view.internal.source.CountTable;
+import io.github.rankcache.view.internal.source.CountTable.Fragment;
 import io.github.rankcache.view.internal.source.CounterSql;
+import io.github.rankcache.view.internal.source.RowUpdates;
 import io.github.rankcache.view.internal.source.TableStore;
 import java.sql.ResultSet;
 import java.time.LocalDate;
@@ -25,6 +27,7 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
+import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowMapper;
 import org.springframework.transaction.TransactionException;
@@ -79,9 +82,8 @@ public final class DailyTable {
      * Adds views in the current transaction.
      *
      * @param rows the id of the counted row, which this transaction has locked, by the id in {@code days}
-     * @param hasNoWait whether the server knows {@code for update nowait}
      */
-    public void add(Map<String, String> rows, Map<String, Map<LocalDate, Long>> days, boolean hasNoWait) {
+    public void add(Map<String, String> rows, Map<String, Map<LocalDate, Long>> days, RowUpdates updates) {
         Map<Day, Long> views = new LinkedHashMap<>();
         rows.forEach((id, row) -> days.getOrDefault(id, Map.of())
                 .forEach((date, amount) -> views.merge(new Day(row, date), amount, Long::sum)));
@@ -89,21 +91,26 @@ public final class DailyTable {
             return;
         }
         CountTable counts = store.table();
-        JdbcTemplate jdbc = rows.size() == 1 ? sql.jdbc() : sql.quickJdbc();
         if (counts.dialect() == Dialect.POSTGRESQL) {
-            jdbc.update(
+            Fragment upsert = new Fragment(
                     "insert into " + name() + " as d (id, view_date, views) select cast(v.id as " + schema().idType()
                             + "), v.day, v.views from unnest("
                             + CountTable.array(counts.arrayType()) + ", " + CountTable.array("date") + ", "
                             + CountTable.array("bigint")
                             + ") v(id, day, views) on conflict (id, view_date) do update set views = d.views + excluded.views",
-                    CountTable.arrayOf(views.keySet().stream().map(Day::id).toList()),
-                    CountTable.arrayOf(views.keySet().stream().map(Day::date).toList()),
-                    CountTable.arrayOf(views.values()));
+                    List.of(
+                            CountTable.arrayOf(
+                                    views.keySet().stream().map(Day::id).toList()),
+                            CountTable.arrayOf(
+                                    views.keySet().stream().map(Day::date).toList()),
+                            CountTable.arrayOf(views.values())));
+            if (updates.run(upsert, rows.size() == 1, true) < views.size()) {
+                throw new DataIntegrityViolationException("A trigger skips its row in " + name());
+            }
             return;
         }
-        if (hasNoWait) {
-            lockOrFail(views.keySet(), counts, jdbc);
+        if (counts.dialect() != Dialect.MARIADB) {
+            lockOrFail(views.keySet(), counts, rows.size() == 1 ? sql.jdbc() : sql.quickJdbc());
         }
         List<Object> parameters = new ArrayList<>();
         StringJoiner values = new StringJoiner(", ");
@@ -119,12 +126,12 @@ public final class DailyTable {
                         + " when not matched then insert (id, view_date, views) values (v.id, v.view_date, v.views)"
                 : "insert into " + name() + " (id, view_date, views) values " + values
                         + " on duplicate key update views = views + values(views)";
-        jdbc.update(upsert, parameters.toArray());
+        updates.run(new Fragment(upsert, parameters), rows.size() == 1, true);
     }
 
     /**
      * Fails if the host has locked one of these rows, for example to delete an item's history. Waiting for it, while we
-     * hold the item's row, could deadlock. PostgreSQL needs no such query, as it has a short {@code lock_timeout}.
+     * hold the item's row, could deadlock. PostgreSQL and MariaDB need no such query, as they do not wait.
      */
     private void lockOrFail(Set<Day> days, CountTable counts, JdbcTemplate jdbc) {
         List<String> ids;

@@ -16,10 +16,11 @@ import java.util.stream.IntStream;
  *   <li>{@code skipped}: hash of the skip lists of that batch. A list has the field {@code <token>}, and
  *       {@code <token>:<id>} for each id that it leaves out.
  *   <li>{@code before}: hash of id to what a {@code ViewStore} held before that batch.
+ *   <li>{@code recent}: with a ledger, a copy of the latest writes since the last sync, as {@code recent.lua} has it.
  *   <li>{@code state}: hash of {@code format}; {@code epoch}, when this history of the shard began; {@code seq} and
  *       {@code last}, the number and token of the last batch that the store took; {@code unsynced} and {@code since},
- *       the sum of the amounts that wait, and from when; and {@code claim*}, which describe the open batch. Times are
- *       microseconds on Redis's clock.
+ *       the sum of the amounts that wait, and from when; {@code in_sql_until}, up to when SQL may have the writes that
+ *       Redis has lost; and {@code claim*}, which describe the open batch. Times are microseconds on Redis's clock.
  *   <li>{@code writers}: the replay guard.
  *   <li>{@code total:<id>}: the whole count, kept current by every write, or {@code -} for no row. Expires.
  *   <li>{@code marks:<slice>:<0 to 1023>}: hash of 64 bits that stand for a visitor and an id to when that visitor's

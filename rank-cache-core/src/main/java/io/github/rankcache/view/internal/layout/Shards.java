@@ -45,8 +45,14 @@ public final class Shards {
 
     private final Redis redis;
 
-    /** {@code unsynced} is a sum of amounts of either sign, so it can be 0 although some wait. */
-    public record Status(Shard shard, String position, boolean hasBacklog, long unsynced, long waitedMicros) {}
+    /**
+     * A shard's state.
+     *
+     * @param unsynced a sum of amounts of either sign, so it can be 0 although some wait
+     * @param inSqlUntil if Redis has lost writes, the time up to which a sync had taken them
+     */
+    public record Status(
+            Shard shard, String position, boolean hasBacklog, long unsynced, long waitedMicros, long inSqlUntil) {}
 
     public record PendingIds(Set<String> ids, String nextCursor) {}
 
@@ -73,10 +79,15 @@ public final class Shards {
         List<Status> all = new ArrayList<>();
         for (int group = 0; group < groups.size(); group++) {
             Reply reply = replies.get(group);
-            for (int i = 0; i < reply.size(); i += 4) {
-                Shard shard = groups.get(group).get(i / 4);
+            for (int i = 0; i < reply.size(); i += 5) {
+                Shard shard = groups.get(group).get(i / 5);
                 all.add(new Status(
-                        shard, reply.text(i), reply.whole(i + 1) == 1, reply.whole(i + 2), reply.whole(i + 3)));
+                        shard,
+                        reply.text(i),
+                        reply.whole(i + 1) == 1,
+                        reply.whole(i + 2),
+                        reply.whole(i + 3),
+                        reply.whole(i + 4)));
             }
         }
         return all;

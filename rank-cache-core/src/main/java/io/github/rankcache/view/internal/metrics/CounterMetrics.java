@@ -6,6 +6,8 @@ import io.github.rankcache.view.internal.layout.Shards;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +35,12 @@ public final class CounterMetrics {
 
     /** Names the rows that refused their update at the last sync, if any did. */
     public volatile @Nullable String refusedRows;
+
+    /** Writes that Redis acknowledged and no longer has. The next sync finds out which of them SQL lacks too. */
+    public final Queue<Write> forgotten = new ConcurrentLinkedQueue<>();
+
+    /** A batch of views that Redis took at a time of its own clock, in microseconds. */
+    public record Write(int shard, String writer, long sequence, long time, long views) {}
 
     public final LongAdder failedReads = new LongAdder();
 

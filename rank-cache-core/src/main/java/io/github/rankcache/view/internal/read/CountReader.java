@@ -8,6 +8,7 @@ import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.view.internal.layout.CounterKeys;
 import io.github.rankcache.view.internal.read.RedisCounts.Kind;
 import io.github.rankcache.view.internal.source.CountStore;
+import io.github.rankcache.view.internal.source.Spellings;
 import io.github.rankcache.view.internal.write.CounterWriter;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,12 +21,13 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the counts of ids that are already in the store's spelling: from Redis, and else from the store. */
+/** Reads the counts of canonical ids: from Redis, and else from the store. */
 public final class CountReader {
 
     private static final Log log = LogFactory.getLog(CountReader.class);
 
     private final Redis redis;
+    private final Spellings spellings;
     private final RedisCounts counts;
     private final RedisCounts visitors;
     private final @Nullable TotalLoader loader;
@@ -36,8 +38,10 @@ public final class CountReader {
     }
 
     /** Without a {@code loader}, the counter has no store, and its pending views are the totals. */
-    public CountReader(CounterKeys keys, CounterWriter writer, Redis redis, @Nullable TotalLoader loader) {
+    public CountReader(
+            CounterKeys keys, CounterWriter writer, Spellings spellings, Redis redis, @Nullable TotalLoader loader) {
         this.redis = redis;
+        this.spellings = spellings;
         this.counts = new RedisCounts(loader == null ? Kind.PENDING : Kind.TOTAL, keys, writer, redis);
         this.visitors = new RedisCounts(Kind.VISITORS, keys, writer, redis);
         this.loader = loader;
@@ -62,11 +66,20 @@ public final class CountReader {
         }
         List<String> missed = ids;
         Function<List<String>, Map<String, Long>> load = loader::fill;
+        Map<String, String> respelt = new HashMap<>();
         try {
             missed = readRedis(ids, early, found);
+            // Redis has a total only under the id as its row spells it.
+            respelt.putAll(spellings.findNow(missed));
+            respelt.entrySet().removeIf(id -> id.getKey().equals(id.getValue()));
         } catch (RankCacheException e) {
             log.debug("Answering with stored totals", e);
             load = loader::stored;
+        }
+        if (!respelt.isEmpty()) {
+            Map<String, Long> ofRows = counts(List.copyOf(Set.copyOf(respelt.values())), storeOptional, Sent.NOTHING);
+            respelt.forEach((id, row) -> found.compute(id, (key, none) -> ofRows.get(row)));
+            missed = missed.stream().filter(id -> !respelt.containsKey(id)).toList();
         }
         for (List<String> some : CollUtil.split(missed, CountStore.LOAD_SIZE)) {
             if (storeOptional && loader.isDown(some)) {
@@ -85,7 +98,8 @@ public final class CountReader {
     }
 
     public long uniqueVisitors(String id) {
-        return redis.deadline().await(visitors.read(List.of(id))).getOrDefault(id, 0L);
+        String row = spellings.findNow(List.of(id)).getOrDefault(id, id);
+        return redis.deadline().await(visitors.read(List.of(row))).getOrDefault(row, 0L);
     }
 
     /** Adds the counts that Redis has, and returns the other ids. */

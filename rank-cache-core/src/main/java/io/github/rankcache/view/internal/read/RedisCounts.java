@@ -60,7 +60,8 @@ final class RedisCounts {
     private CompletableFuture<List<Map<String, Long>>> fetch(List<List<String>> callers) {
         List<String> ids = callers.stream().flatMap(List::stream).distinct().toList();
         Map<String, Long> found = new ConcurrentHashMap<>();
-        return Futures.each(byScript(ids), some -> flushAndRead(some, found))
+        return writer.spell()
+                .thenCompose(spelt -> Futures.each(byScript(ids), some -> flushAndRead(some, found)))
                 .thenApply(done -> Collections.nCopies(callers.size(), found));
     }
 

@@ -34,6 +34,11 @@ public interface CountStore {
     @Nullable
     String canonical(String id);
 
+    /** Tells whether {@link #find} is known to give some ids another spelling. Does no I/O. */
+    default boolean hasSpellings() {
+        return false;
+    }
+
     /** Tells whether {@link #load} reads the ledger too, and leaves out only ids that can have no views. */
     boolean isTable();
 

@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -23,16 +24,31 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the table's name, ready for SQL
  * @param scopes the {@code scope-column} of each board that has one
- * @param selfUpdating the columns that an update changes unless it sets them
+ * @param selfUpdating the columns that an update changes unless it sets them, ready for SQL
+ * @param hasSpellings whether ids that are spelt differently, such as {@code ann} and {@code Ann}, may name one row
  */
 public record CountTable(
-        Dialect dialect, String name, Column id, Column count, Map<String, Column> scopes, List<Column> selfUpdating) {
+        Dialect dialect,
+        String name,
+        Column id,
+        Column count,
+        Map<String, Column> scopes,
+        List<String> selfUpdating,
+        boolean hasSpellings) {
 
     /** A piece of SQL and its parameters. */
     public record Fragment(String sql, List<Object> parameters) {}
 
     /** Finds the columns, or throws an {@link InvalidSettingException} that names what is wrong. */
     static CountTable describe(CounterDefinition definition, TableSchema schema, Dialect dialect) throws SQLException {
+        if (schema.isView()) {
+            throw new InvalidSettingException(
+                    definition.property("table"),
+                    Text.quote(definition.table()) + " is a view, which hides the keys, the engine and the automatic"
+                            + " time stamps of its table.",
+                    "Name the table that holds the count column.");
+        }
+        schema.requireTransactions(definition.property("table"));
         Column id = schema.column(definition.property("id-column"), definition.idColumn());
         Column count = schema.column(definition.property("count-column"), definition.countColumn());
         if (count.equals(id) || count.values().type() != KeyType.NUMBER) {
@@ -49,15 +65,24 @@ public record CountTable(
                             + ", which cannot be compared with an id.",
                     "Name a column that holds text, a whole number, a UUID or a date.");
         }
+        if (!schema.uniqueKeys().contains(Set.of(id.name()))) {
+            throw new InvalidSettingException(
+                    definition.property("id-column"),
+                    Text.quote(definition.idColumn()) + " is not unique in " + schema.name()
+                            + ", so a view could be added to several rows.",
+                    "Name a unique column, or run: create unique index "
+                            + (schema.name() + "_" + id.name()).replaceAll("\\W", "") + " on " + schema.name() + " ("
+                            + id.quoted() + ")");
+        }
         Map<String, Column> scopes = new LinkedHashMap<>();
         for (Map.Entry<String, String> board : definition.scopeColumns().entrySet()) {
             scopes.put(
                     board.getKey(), schema.column(CounterDefinition.scopeProperty(board.getKey()), board.getValue()));
         }
-        List<Column> selfUpdating = schema.selfUpdating().stream()
-                .filter(column -> !column.equals(count))
+        List<String> selfUpdating = schema.selfUpdating().stream()
+                .filter(column -> !column.equals(count.quoted()))
                 .toList();
-        return new CountTable(dialect, schema.name(), id, count, scopes, selfUpdating);
+        return new CountTable(dialect, schema.name(), id, count, scopes, selfUpdating, schema.hasSpellings(id));
     }
 
     /** Returns the one spelling of an id, or null if no row can have it. */

@@ -7,6 +7,7 @@ import cn.hutool.core.util.StrUtil;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.settings.Names;
+import io.github.rankcache.internal.sql.SqlName;
 import io.github.rankcache.internal.sql.StreamingConnection;
 import io.github.rankcache.internal.support.Text;
 import io.github.rankcache.view.internal.definition.CounterDefinition;
@@ -31,12 +32,14 @@ public final class Ledger {
     static final String OF_COUNTER = " from rankcache_sync where namespace = ? and counter = ?";
 
     private static final String DDL = "io/github/rankcache/view/schema.sql";
+    private static final SqlName NAME = new SqlName(List.of("rankcache_sync"));
     private static final int FORMAT = 1;
     private static final int MAX_NAMESPACE = 150;
     private static final int MAX_COUNTER = 100;
 
     private final CounterSql sql;
     private final boolean createTable;
+    private final String property;
     private final String namespace;
     private final String counter;
     private volatile boolean prepared;
@@ -50,7 +53,8 @@ public final class Ledger {
         this.sql = sql;
         this.createTable = definition.createTable();
         this.namespace = fitting("rankcache.namespace", namespace, MAX_NAMESPACE);
-        this.counter = fitting("rankcache.views." + definition.name(), Names.canonical(definition.name()), MAX_COUNTER);
+        this.property = "rankcache.views." + definition.name();
+        this.counter = fitting(property, Names.canonical(definition.name()), MAX_COUNTER);
     }
 
     private static String fitting(String property, String name, int limit) {
@@ -83,6 +87,12 @@ public final class Ledger {
                             "it is " + createTable + ", and the table rankcache_sync " + why,
                             "Create the table from " + DDL
                                     + " in rank-cache-core, and let the application read and write it."));
+            if (sql.dialect().isMySqlFamily()) {
+                sql.inspect(connection -> {
+                    new TableSchema(connection, sql.dialect(), NAME).requireTransactions(property);
+                    return true;
+                });
+            }
             prepared = true;
         }
     }
@@ -139,11 +149,6 @@ public final class Ledger {
         } catch (DuplicateKeyException anotherNodeWasFirst) {
             // Its row serves as well.
         }
-    }
-
-    /** Returns when the newest batch that SQL has was claimed. */
-    public long lastClaimTime() {
-        return read().values().stream().mapToLong(LedgerRow::claimTime).max().orElse(0);
     }
 
     /**

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.sql.Dialect;
 import io.github.rankcache.internal.sql.IdColumn;
+import io.github.rankcache.internal.sql.KeyType;
 import io.github.rankcache.internal.sql.SqlName;
 import io.github.rankcache.internal.support.Text;
 import java.sql.Connection;
@@ -114,16 +115,69 @@ public final class TableSchema {
 
     /** Returns the names of the columns in each unique index, the primary key included. */
     public Collection<Set<String>> uniqueKeys() throws SQLException {
+        if (dialect == Dialect.POSTGRESQL) {
+            // Its driver also lists partial and invalid indexes, and the columns that an index only includes.
+            return texts(
+                            "select (select string_agg(coalesce(attname, '?'), chr(10)) from unnest(indkey[0:indnkeyatts - 1]) k"
+                                    + " left join pg_attribute on attrelid = indrelid and attnum = k) from pg_index"
+                                    + " where indrelid = to_regclass(?) and indisunique and indisvalid and indpred is null",
+                            name)
+                    .stream()
+                    .map(names -> Set.copyOf(names.lines().toList()))
+                    .toList();
+        }
         Map<String, Set<String>> keys = new HashMap<>();
         String catalog = dialect.isMySqlFamily() ? schema() : null;
         try (ResultSet rows = connection.getMetaData().getIndexInfo(catalog, schema(), storedName, true, true)) {
             while (rows.next()) {
-                // PostgreSQL's driver quotes some names.
                 keys.computeIfAbsent(rows.getString("INDEX_NAME"), index -> new HashSet<>())
-                        .add(String.valueOf(rows.getString("COLUMN_NAME")).replace("\"", ""));
+                        .add(String.valueOf(rows.getString("COLUMN_NAME")));
             }
         }
         return keys.values();
+    }
+
+    boolean isView() throws SQLException {
+        String query = "select TABLE_TYPE from INFORMATION_SCHEMA.TABLES where TABLE_SCHEMA = ? and TABLE_NAME = ?";
+        return texts(query, schema(), storedName).contains("VIEW");
+    }
+
+    /** Tells whether a change of the column may move an entry of one of MySQL's indexes. */
+    public boolean mayBeIndexed(Column column) throws SQLException {
+        String query = "select coalesce(COLUMN_NAME, ?) from INFORMATION_SCHEMA.STATISTICS"
+                + " where TABLE_SCHEMA = ? and TABLE_NAME = ?";
+        // An index on an expression has no column name.
+        List<String> indexed = texts(query, column.name(), schema(), storedName);
+        return indexed.contains(column.name())
+                || describe("COLUMN_NAME", "GENERATION_EXPRESSION <> ''").stream()
+                        .anyMatch(indexed::contains);
+    }
+
+    /** Tells whether the column may equal a text that is spelt otherwise: in letter case, accents or padding. */
+    boolean hasSpellings(Column column) throws SQLException {
+        IdColumn values = column.values();
+        return values.type() == KeyType.TEXT
+                && (dialect != Dialect.POSTGRESQL
+                        || values.padded()
+                        || values.comparison() == IdColumn.Comparison.CITEXT
+                        || !texts(
+                                        "select collname from pg_attribute join pg_collation c on c.oid = attcollation"
+                                                + " where attrelid = to_regclass(?) and attname = ?"
+                                                + " and to_jsonb(c) ->> 'collisdeterministic' = 'false'",
+                                        name,
+                                        column.name())
+                                .isEmpty());
+    }
+
+    /** Stops start-up if the table cannot roll back, since a sync that is interrupted would then miscount. */
+    void requireTransactions(String property) throws SQLException {
+        Optional<String> engine = engineWithoutTransactions();
+        if (engine.isPresent()) {
+            throw new InvalidSettingException(
+                    property,
+                    name + " uses " + engine.get() + ", which has no transactions, so views would be miscounted.",
+                    "Run: alter table " + name + " engine = InnoDB");
+        }
     }
 
     /** Returns the table's storage engine if it cannot roll back, as MyISAM cannot. */
@@ -139,14 +193,18 @@ public final class TableSchema {
                         .findFirst();
     }
 
-    /** Returns the columns that an update changes unless it sets them. */
-    List<Column> selfUpdating() throws SQLException {
+    /** Returns the columns that an update changes unless it sets them, invisible ones too, ready for SQL. */
+    List<String> selfUpdating() throws SQLException {
         List<String> names = switch (dialect) {
             case MYSQL, MARIADB -> describe("COLUMN_NAME", "lower(EXTRA) like '%on update%'");
             case H2 -> describe("COLUMN_NAME", "COLUMN_ON_UPDATE is not null");
             default -> List.of();
         };
-        return columns.stream().filter(column -> names.contains(column.name())).toList();
+        List<String> quoted = new ArrayList<>();
+        for (String column : names) {
+            quoted.add(SqlName.quote(column, connection.getMetaData()));
+        }
+        return quoted;
     }
 
     /** Returns the names of the columns that an insert must set. */

@@ -24,6 +24,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
+import org.springframework.dao.DataRetrievalFailureException;
 import org.springframework.jdbc.core.RowCallbackHandler;
 
 /** Reads totals from a column of one of the host's tables. */
@@ -46,12 +47,11 @@ public final class TableStore implements CountStore {
     public CountTable table() {
         CountTable table = described;
         if (table == null) {
-            try {
-                table = sql.inspect(connection -> CountTable.describe(definition, schema(connection), sql.dialect()));
-                ledger.prepare();
-            } catch (DataAccessException e) {
-                throw sql.dialect() == Dialect.OTHER && !SqlErrors.isOutage(e) ? unsupported(e) : e;
+            if (sql.dialect() == Dialect.OTHER) {
+                throw unsupported();
             }
+            table = sql.inspect(connection -> CountTable.describe(definition, schema(connection), sql.dialect()));
+            ledger.prepare();
             described = table;
         }
         return table;
@@ -72,12 +72,11 @@ public final class TableStore implements CountStore {
         }
     }
 
-    private InvalidSettingException unsupported(DataAccessException failure) {
+    private InvalidSettingException unsupported() {
         String product = sql.inspect(connection -> connection.getMetaData().getDatabaseProductName());
         return new InvalidSettingException(
                 definition.property("table"),
-                Text.quote(definition.table()) + " is in " + product + ", which is not supported: "
-                        + SqlErrors.reason(failure),
+                Text.quote(definition.table()) + " is in " + product + ", which is not supported.",
                 "Use PostgreSQL, MySQL, MariaDB or H2, or write a ViewStore bean and name it in store.");
     }
 
@@ -95,7 +94,23 @@ public final class TableStore implements CountStore {
 
     @Override
     public Stored load(List<String> ids) {
-        return withComparable(ids, this::selectTotals);
+        Stored stored = withComparable(ids, this::selectTotals);
+        if (stored.totals().size() < ids.size() && RowSecurity.of(table(), sql) == RowSecurity.MAY_HIDE) {
+            throw hiddenRow();
+        }
+        return stored;
+    }
+
+    /** Returns the reason why an id that seems to have no row cannot be taken for a made-up one. */
+    public DataAccessException hiddenRow() {
+        return new DataRetrievalFailureException(
+                "A row-level security policy of " + table().name() + " may hide the row");
+    }
+
+    @Override
+    public boolean hasSpellings() {
+        CountTable table = described;
+        return table != null && table.hasSpellings();
     }
 
     @Override

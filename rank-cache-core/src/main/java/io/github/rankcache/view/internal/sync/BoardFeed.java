@@ -66,10 +66,11 @@ public record BoardFeed(
         }
     }
 
-    /** Only the table knows an id's scopes, and how the daily rows spell it. */
+    /** Only the table knows an id's scopes, and how its row spells it. */
     private Map<String, CountStore.Item> find(List<String> ids) {
         Map<String, CountStore.Item> items = new HashMap<>();
-        if (store == null || (definition.scopeColumns().isEmpty() && definition.dailyTable() == null)) {
+        if (store == null
+                || (definition.scopeColumns().isEmpty() && definition.dailyTable() == null && !store.hasSpellings())) {
             ids.forEach(id -> items.put(id, new CountStore.Item(id, Map.of())));
         } else {
             ListUtil.partition(ids, CountStore.LOAD_SIZE).forEach(some -> items.putAll(store.find(some)));
@@ -83,9 +84,8 @@ public record BoardFeed(
         for (Viewed viewed : some) {
             CountStore.Item item = items.get(viewed.id());
             if (item != null) {
-                String id = definition.dailyTable() == null ? viewed.id() : item.id();
                 earned.add(new PointSink.Earned(
-                        item.scopes().get(board), id, viewed.minute() * 60_000, each * viewed.views()));
+                        item.scopes().get(board), item.id(), viewed.minute() * 60_000, each * viewed.views()));
             }
         }
         return earned;

@@ -12,6 +12,7 @@ import io.github.rankcache.view.internal.layout.LedgerRow;
 import io.github.rankcache.view.internal.layout.Shard;
 import io.github.rankcache.view.internal.layout.Shards;
 import io.github.rankcache.view.internal.metrics.CounterMetrics;
+import io.github.rankcache.view.internal.metrics.CounterMetrics.Write;
 import io.github.rankcache.view.internal.source.Ledger;
 import io.github.rankcache.view.internal.source.SyncTarget;
 import io.github.rankcache.view.internal.source.SyncTarget.NotTaken;
@@ -27,8 +28,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.transaction.CannotCreateTransactionException;
@@ -48,13 +47,12 @@ import org.springframework.transaction.CannotCreateTransactionException;
  *
  * <p>If Redis does not know the ledger's token, one of the two has lost data, and the epoch and sequence number tell
  * which. An empty Redis has a newer epoch and only new amounts, and keeps them. A Redis that went back in time gives up
- * its amounts, since SQL may have them. If SQL went back, only an open claim is in doubt.
+ * the amounts that came before SQL's last batch was claimed, since SQL may have them. If SQL went back, only an open
+ * claim is in doubt.
  *
  * <p>None of this depends on the lease or on a row lock, which only save nodes from repeating each other's work.
  */
 public final class Sync {
-
-    private static final Log log = LogFactory.getLog(Sync.class);
 
     private static final Duration BUSY_RETRY = Duration.ofMillis(20);
 
@@ -77,6 +75,7 @@ public final class Sync {
     private final Shards shards;
     private final SkippedRows skippedRows;
     private final CounterMetrics metrics;
+    private final Losses losses;
 
     public Sync(
             List<Shard> own,
@@ -93,6 +92,7 @@ public final class Sync {
         this.shards = shards;
         this.skippedRows = skippedRows;
         this.metrics = metrics;
+        this.losses = new Losses(feed.definition().name(), metrics);
     }
 
     void prepare(StopToken token) {
@@ -119,23 +119,24 @@ public final class Sync {
         if (ledger == null) {
             return;
         }
+        List<Write> forgotten = List.copyOf(metrics.forgotten);
+        List<Shards.Status> current = forgotten.isEmpty() ? all : shards.status(own);
         Map<Integer, LedgerRow> rows = ledger.rows(token);
-        for (Shards.Status status : all) {
+        for (Shards.Status status : current) {
             LedgerRow row = rows.getOrDefault(status.shard().number(), LedgerRow.MISSING);
             if (!status.position().endsWith(":" + row.token())) {
                 reconcile(status.shard(), status.position(), row);
             }
         }
+        if (!forgotten.isEmpty()) {
+            losses.count(forgotten, shards.status(own));
+        }
+        losses.report();
     }
 
     private LedgerMatch reconcile(Shard shard, String position, LedgerRow row) {
         Shards.Reconciled result = shards.reconcile(shard, position, row);
-        result.givenUp().ifPresent(sum -> {
-            metrics.inDoubt.add(Math.abs(sum));
-            log.warn("Counter " + feed.definition().name() + " gave up " + sum + " views that SQL may already have, as "
-                    + (result.match() == LedgerMatch.REDIS_BEHIND ? "Redis" : "rankcache_sync")
-                    + " has gone back in time");
-        });
+        result.givenUp().ifPresent(sum -> losses.gaveUp(sum, result.match()));
         return result.match();
     }
 
@@ -161,6 +162,7 @@ public final class Sync {
             token.pause(BUSY_RETRY);
             busy = syncEach(busy, failures, token);
         }
+        losses.report();
         look();
         if (!failures.isEmpty()) {
             throw failures.get(0);

@@ -3,38 +3,31 @@ package io.github.rankcache.view.internal.table;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rankcache.internal.concurrent.StopToken;
+import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.sql.Dialect;
 import io.github.rankcache.internal.sql.SqlErrors;
-import io.github.rankcache.internal.sql.SqlName;
 import io.github.rankcache.internal.support.Text;
 import io.github.rankcache.view.internal.definition.CounterDefinition;
 import io.github.rankcache.view.internal.source.CountTable;
 import io.github.rankcache.view.internal.source.CounterSql;
-import io.github.rankcache.view.internal.source.TableSchema;
+import io.github.rankcache.view.internal.source.RowSecurity;
 import io.github.rankcache.view.internal.source.TableStore;
 import java.sql.PreparedStatement;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.springframework.dao.DataAccessException;
 import org.springframework.transaction.TransactionDefinition;
 
 /**
- * What a sync can rely on in one table. Finding out warns of each promise that the table or its server cannot keep.
+ * What a sync can rely on in one table. Finding out stops start-up if a sync would wait for the host, or miss rows.
  *
- * @param lockClause ends the query that locks rows; empty if the server has no such clause
+ * @param lockClause ends the query that locks rows
  * @param isolation the isolation level of a sync's transactions
- * @param rollsBack whether an update is undone by a rollback
  * @param plainUpdate whether rows can be updated without locking them first. Only PostgreSQL has both a lock time-out
  *     of milliseconds for one transaction, and an update that returns its rows.
+ * @param entersGaps whether MySQL may make the update of a row wait for a lock on a gap in an index
  */
-record TableAbilities(String lockClause, int isolation, boolean rollsBack, boolean plainUpdate) {
-
-    private static final Log log = LogFactory.getLog(TableAbilities.class);
-    private static final SqlName LEDGER = new SqlName(List.of("rankcache_sync"));
+record TableAbilities(String lockClause, int isolation, boolean plainUpdate, boolean entersGaps) {
 
     boolean skipsLocked() {
         return lockClause.endsWith("skip locked");
@@ -42,64 +35,49 @@ record TableAbilities(String lockClause, int isolation, boolean rollsBack, boole
 
     static TableAbilities find(CounterDefinition definition, TableStore store, CounterSql sql, StopToken token) {
         CountTable table = store.table();
-        String subject = definition.property("table") + ": " + Text.quote(definition.table());
-        String lockClause = lockClause(table, sql, token);
-        if (table.dialect() == Dialect.OTHER) {
-            log.warn(subject
-                    + " is in a database that rank-cache is not tested with. Use PostgreSQL, MySQL, MariaDB or H2.");
-            return new TableAbilities(lockClause, TransactionDefinition.ISOLATION_DEFAULT, true, false);
+        if (RowSecurity.of(table, sql) == RowSecurity.MAY_HIDE) {
+            throw new InvalidSettingException(
+                    definition.property("table"),
+                    Text.quote(definition.table())
+                            + " has row-level security that can hide rows from the sync, which would drop their views.",
+                    "Set " + definition.property("data-source")
+                            + " to a DataSource whose user sees every row, such as one with bypassrls.");
         }
-        if (!lockClause.contains("skip locked") && !lockClause.contains("nowait")) {
-            log.warn(
-                    subject
-                            + " cannot be locked with skip locked, so a sync may wait for a transaction of the application's,"
-                            + " or deadlock with it. That needs MySQL 8, MariaDB 10.3 or H2 2.2, and a table rather than a view.");
-        }
-        int isolation = isolation(sql);
-        return sql.inspect(connection -> {
-            TableSchema schema = store.schema(connection);
-            boolean unique = schema.uniqueKeys().contains(Set.of(table.id().name()));
-            if (!unique) {
-                log.warn(subject + " has no unique index on " + table.id().quoted()
-                        + " alone. A view is added to every row with"
-                        + " that id, and without any index each sync scans the table. Add a unique index.");
-            }
-            warnOfEngine("rankcache_sync", new TableSchema(connection, table.dialect(), LEDGER));
-            return new TableAbilities(
-                    lockClause,
-                    isolation,
-                    !warnOfEngine(subject, schema),
-                    unique && table.dialect() == Dialect.POSTGRESQL);
-        });
+        String lockClause = lockClause(table, sql, token)
+                .orElseThrow(
+                        () -> new InvalidSettingException(
+                                definition.property("table"),
+                                Text.quote(definition.table())
+                                        + " is on a server that knows neither skip locked nor nowait,"
+                                        + " so a sync would wait for the application's transactions, or deadlock with them.",
+                                "Use at least MySQL 8, MariaDB 10.3 or H2 2.2, or write a ViewStore bean and name it in store."));
+        return new TableAbilities(
+                lockClause,
+                isolation(sql),
+                table.dialect() == Dialect.POSTGRESQL,
+                table.dialect() == Dialect.MYSQL
+                        && sql.inspect(connection -> store.schema(connection).mayBeIndexed(table.count())));
     }
 
-    private static boolean warnOfEngine(String subject, TableSchema schema) throws SQLException {
-        Optional<String> engine = schema.engineWithoutTransactions();
-        engine.ifPresent(
-                name -> log.warn(subject + " uses " + name + ", which has no transactions, so views can be miscounted"
-                        + " when a sync is interrupted. Run: alter table " + schema.name() + " engine = InnoDB"));
-        return engine.isPresent();
-    }
-
-    /** Tries the clauses from best to worst, since a version number says little about forks, proxies and views. */
-    private static String lockClause(CountTable table, CounterSql sql, StopToken token) {
+    /** Tries the clauses from best to worst, since a version number says little about forks and proxies. */
+    private static Optional<String> lockClause(CountTable table, CounterSql sql, StopToken token) {
         // PostgreSQL's plain "for update" would also block inserts of rows that refer to ours.
         String lock = table.dialect() == Dialect.POSTGRESQL ? " for no key update" : " for update";
-        for (String clause : List.of(lock + " skip locked", lock + " nowait", lock)) {
+        for (String clause : List.of(lock + " skip locked", lock + " nowait")) {
             try {
                 String query = "select " + table.id().quoted() + " from " + table.name() + " where 1 = 0" + clause;
                 sql.write(
                         token,
                         () -> requireNonNull(
                                 sql.jdbc().execute(query, (PreparedStatement statement) -> statement.execute())));
-                return clause;
+                return Optional.of(clause);
             } catch (DataAccessException e) {
-                if (SqlErrors.isOutage(e) || !(SqlErrors.isPermanent(e) || table.dialect() == Dialect.OTHER)) {
+                if (!SqlErrors.isPermanent(e)) {
                     throw e;
                 }
             }
         }
-        return "";
+        return Optional.empty();
     }
 
     /**

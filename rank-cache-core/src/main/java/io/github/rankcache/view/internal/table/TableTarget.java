@@ -11,6 +11,7 @@ import io.github.rankcache.view.internal.layout.Claim;
 import io.github.rankcache.view.internal.layout.LedgerRow;
 import io.github.rankcache.view.internal.layout.Shards;
 import io.github.rankcache.view.internal.source.Ledger;
+import io.github.rankcache.view.internal.source.RowUpdates;
 import io.github.rankcache.view.internal.source.SyncTarget;
 import io.github.rankcache.view.internal.source.TableStore;
 import java.time.Duration;
@@ -100,6 +101,8 @@ public final class TableTarget implements SyncTarget {
         private final Map<String, DataAccessException> failed = new HashMap<>();
         private final List<List<String>> untried = new ArrayList<>();
 
+        private boolean triedAgain;
+
         Attempts(Claim claim) {
             this.claim = claim;
             this.ids = List.copyOf(claim.amounts().keySet());
@@ -162,8 +165,7 @@ public final class TableTarget implements SyncTarget {
             Set<String> skipped = new HashSet<>(claim.amounts().keySet());
             ids.forEach(skipped::remove);
             CompletableFuture<Long> stored = skipLists.computeIfAbsent(skipped, list -> shards.skip(claim, list));
-            if (writer.abilities().rollsBack()
-                    && !Deadline.after(SKIP_LIST_WAIT).awaitQuietly(stored)) {
+            if (!Deadline.after(SKIP_LIST_WAIT).awaitQuietly(stored)) {
                 throw new Rollback(Rollback.Reason.REDIS_IS_SLOW, null);
             }
             return Futures.join(stored);
@@ -177,6 +179,9 @@ public final class TableTarget implements SyncTarget {
             }
             if (ids.size() > 1) {
                 keepFirst(ids.size() / 2);
+            } else if (failure instanceof RowUpdates.CancelledException && !triedAgain) {
+                // The server may only have been slow for a moment.
+                triedAgain = true;
             } else {
                 failed.put(ids.stream().findFirst().orElseThrow(() -> failure), failure);
                 ids = List.of();

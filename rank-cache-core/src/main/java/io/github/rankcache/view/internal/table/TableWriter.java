@@ -14,11 +14,9 @@ import io.github.rankcache.view.internal.source.CountStore;
 import io.github.rankcache.view.internal.source.CountTable;
 import io.github.rankcache.view.internal.source.CountTable.Fragment;
 import io.github.rankcache.view.internal.source.CounterSql;
+import io.github.rankcache.view.internal.source.RowSecurity;
+import io.github.rankcache.view.internal.source.RowUpdates;
 import io.github.rankcache.view.internal.source.TableStore;
-import java.sql.PreparedStatement;
-import java.sql.SQLDataException;
-import java.sql.SQLException;
-import java.sql.SQLWarning;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -31,41 +29,43 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
-import org.springframework.jdbc.core.ArgumentPreparedStatementSetter;
+import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.jdbc.core.RowCallbackHandler;
 
 /** Adds the amounts of a batch to the rows that are free: to the count column, and to the daily table. */
 public final class TableWriter {
-
-    /**
-     * MySQL's warning that it stored a column's largest value instead of a larger one, as it does outside strict mode.
-     */
-    private static final int OUT_OF_RANGE = 1264;
 
     /** How long PostgreSQL waits for a lock: in a plain update, and when only a trigger can still need one. */
     private static final int PLAIN_LOCK_MILLIS = 2;
 
     private static final int LOCK_MILLIS = 50;
 
+    /** Holds if nothing can change what an update writes. Otherwise the rows are read before and after it. */
+    private static final String NO_TRIGGERS = " and exists (select from pg_class c where c.oid = to_regclass(?)"
+            + " and not relhassubclass and not exists (select from pg_trigger where tgrelid = c.oid and not tgisinternal))";
+
     private final CounterDefinition definition;
     private final TableStore store;
     private final CounterSql sql;
+    private final RowUpdates updates;
     private final @Nullable DailyTable daily;
     private volatile @Nullable TableAbilities abilities;
 
     /**
      * What became of a batch. The ids that are in none of these were added.
      *
-     * @param refused only in a table that cannot roll back; elsewhere a refusal fails the whole batch
+     * @param refused by row-level security; any other refusal fails the whole batch
      */
     record Result(Set<String> withoutRow, Set<String> locked, Map<String, DataAccessException> refused) {}
 
-    public TableWriter(CounterDefinition definition, TableStore store, CounterSql sql, @Nullable DailyTable daily) {
+    public TableWriter(CounterDefinition definition, TableStore store, RowUpdates updates, @Nullable DailyTable daily) {
         this.definition = definition;
         this.store = store;
-        this.sql = sql;
+        this.sql = updates.sql();
+        this.updates = updates;
         this.daily = daily;
     }
 
@@ -126,20 +126,18 @@ public final class TableWriter {
         }
         Map<String, String> added = plain ? updatePlainly(rows, claim.amounts()) : new LinkedHashMap<>();
         added.keySet().forEach(rows::remove);
-        lock(rows, result);
+        Map<String, Long> before = lock(rows, result);
         // Several spellings can name one row, and one statement changes a row only once.
         Map<String, Long> amounts = new LinkedHashMap<>();
         rows.forEach(
                 (id, row) -> amounts.merge(row, requireNonNull(claim.amounts().get(id)), Long::sum));
         amounts.values().removeIf(amount -> amount == 0);
-        if (!abilities().rollsBack()) {
-            updateOneByOne(rows, amounts, result);
-        } else if (!amounts.isEmpty()) {
-            update(amounts);
+        if (!amounts.isEmpty()) {
+            update(amounts, before);
         }
         if (daily != null) {
             added.putAll(rows);
-            daily.add(added, claim.days(), abilities().skipsLocked());
+            daily.add(added, claim.days(), updates);
         }
         return result;
     }
@@ -159,38 +157,52 @@ public final class TableWriter {
                 ids.get(row.getInt(1) - 1), requireNonNull(table.id().values().read(row, 2)));
         sql.quickJdbc()
                 .query(
-                        update.sql() + " returning rankcache_place, "
+                        update.sql() + NO_TRIGGERS + " returning rankcache_place, "
                                 + table.id().quoted(),
                         collect,
-                        update.parameters().toArray());
+                        Stream.concat(update.parameters().stream(), Stream.of(table.name()))
+                                .toArray());
         return updated;
     }
 
-    /** Locks the rows that are free, and spells them as the table does. The other ids move to the result. */
-    private void lock(Map<String, String> rows, Result result) {
-        Set<String> locked = select(rows.values(), abilities().lockClause());
+    /**
+     * Locks the rows that are free, spells them as the table does, and returns their counts. The other ids move to the
+     * result.
+     */
+    private Map<String, Long> lock(Map<String, String> rows, Result result) {
+        Map<String, Long> locked = select(rows.values(), abilities().lockClause());
         List<String> others = rows.values().stream()
-                .filter(id -> !locked.contains(id))
+                .filter(id -> !locked.containsKey(id))
                 .distinct()
                 .toList();
+        RowSecurity security = others.isEmpty() ? RowSecurity.OFF : RowSecurity.of(store.table(), sql);
+        if (security != RowSecurity.OFF) {
+            // This fails for a row that is really locked, and leaves out one that a policy protects.
+            locked.putAll(select(others, " for no key update nowait"));
+        }
         Map<String, String> existing = spellings(others);
         for (String id : List.copyOf(rows.keySet())) {
             String canonical = rows.get(id);
-            if (!locked.contains(canonical)) {
-                String row = existing.get(canonical);
-                if (row != null && locked.contains(row)) {
-                    rows.put(id, row);
-                } else {
-                    rows.remove(id);
-                    (row == null ? result.withoutRow() : result.locked()).add(id);
-                }
+            String row = locked.containsKey(canonical) ? canonical : existing.get(canonical);
+            if (row != null && locked.containsKey(row)) {
+                rows.put(id, row);
+                continue;
+            }
+            rows.remove(id);
+            if (row != null && security != RowSecurity.OFF) {
+                result.refused().put(id, new DataIntegrityViolationException("A row-level security policy forbids it"));
+            } else if (security == RowSecurity.MAY_HIDE) {
+                result.refused().put(id, store.hiddenRow());
+            } else {
+                (row == null ? result.withoutRow() : result.locked()).add(id);
             }
         }
+        return locked;
     }
 
     /** Returns how the table spells each of the ids that has a row. */
     private Map<String, String> spellings(List<String> ids) {
-        Set<String> existing = select(ids, "");
+        Set<String> existing = select(ids, "").keySet();
         Map<String, String> spellings = new HashMap<>();
         if (existing.isEmpty() || store.table().id().values().type() == KeyType.NUMBER) {
             existing.forEach(id -> spellings.put(id, id));
@@ -201,17 +213,18 @@ public final class TableWriter {
         return spellings;
     }
 
-    private Set<String> select(Collection<String> ids, String lockClause) {
-        Set<String> found = new HashSet<>();
+    /** Returns the counts of the rows that it finds, by their ids as the table spells them. */
+    private Map<String, Long> select(Collection<String> ids, String lockClause) {
+        Map<String, Long> found = new HashMap<>();
         if (!ids.isEmpty()) {
             CountTable table = store.table();
             Fragment where = table.idIn(ids);
             RowCallbackHandler collect =
-                    row -> found.add(requireNonNull(table.id().values().read(row, 1)));
-            // Only a server that cannot skip locked rows needs the short time limit here.
-            (abilities().skipsLocked() ? sql.jdbc() : sql.quickJdbc())
+                    row -> found.put(requireNonNull(table.id().values().read(row, 1)), row.getLong(2));
+            sql.jdbc()
                     .query(
-                            "select " + table.id().quoted() + " from " + table.name() + " where " + where.sql()
+                            "select " + table.id().quoted() + ", "
+                                    + table.count().quoted() + " from " + table.name() + " where " + where.sql()
                                     + lockClause,
                             collect,
                             where.parameters().toArray());
@@ -219,37 +232,21 @@ public final class TableWriter {
         return found;
     }
 
-    /** A statement that failed halfway would leave its first rows changed, and the retry would change them again. */
-    private void updateOneByOne(Map<String, String> rows, Map<String, Long> amounts, Result result) {
-        amounts.forEach((row, amount) -> {
-            try {
-                update(Map.of(row, amount));
-            } catch (DataAccessException e) {
-                rows.entrySet().stream()
-                        .filter(id -> id.getValue().equals(row))
-                        .forEach(id -> result.refused().put(id.getKey(), e));
-            }
-        });
-    }
-
-    private void update(Map<String, Long> amounts) {
+    /** Updates rows that are locked. A trigger can skip or undo that with no error, and with the usual update count. */
+    private void update(Map<String, Long> amounts, Map<String, Long> before) {
         CountTable table = store.table();
         Fragment update = table.dialect() == Dialect.POSTGRESQL
                 ? updateFromArrays(table, amounts.keySet(), amounts.values())
                 : updateByAmount(table, amounts);
-        // One slow row gets the full time, since it holds up no other.
-        (amounts.size() == 1 ? sql.jdbc() : sql.quickJdbc()).execute(update.sql(), (PreparedStatement statement) -> {
-            new ArgumentPreparedStatementSetter(update.parameters().toArray()).setValues(statement);
-            int changed = statement.executeUpdate();
-            for (SQLWarning warning = statement.getWarnings(); warning != null; warning = warning.getNextWarning()) {
-                if (warning.getErrorCode() == OUT_OF_RANGE && abilities().rollsBack()) {
-                    throw new SQLDataException(warning.getMessage(), "22003");
-                }
+        updates.run(update, amounts.size() == 1, abilities().entersGaps());
+        Map<String, Long> after = select(amounts.keySet(), "");
+        amounts.forEach((row, amount) -> {
+            long old = requireNonNull(before.get(row));
+            long gain = after.getOrDefault(row, old) - old;
+            if (gain != amount) {
+                throw new DataIntegrityViolationException("The count gained " + gain + " instead of " + amount
+                        + ", as a trigger or a rule skips or alters the update");
             }
-            if (changed >= 0 && changed < amounts.size()) {
-                throw new SQLException("The update changed nothing. Does a trigger or a policy skip it?");
-            }
-            return changed;
         });
     }
 
@@ -285,7 +282,7 @@ public final class TableWriter {
         parameters.addAll(where.parameters());
         String count = table.count().quoted();
         String unchanged = table.selfUpdating().stream()
-                .map(column -> ", " + column.quoted() + " = " + column.quoted())
+                .map(column -> ", " + column + " = " + column)
                 .collect(joining());
         return new Fragment(
                 "update " + table.name() + " set " + count + " = coalesce(" + count + ", 0) + " + amount + unchanged

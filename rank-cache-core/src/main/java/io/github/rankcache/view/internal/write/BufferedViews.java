@@ -45,6 +45,21 @@ final class BufferedViews {
         this.times = new long[] {at};
     }
 
+    private BufferedViews(String id, BufferedViews other) {
+        this.id = id;
+        this.visitor = other.visitor;
+        this.day = other.day;
+        this.minute = other.minute;
+        this.needsMark = other.needsMark;
+        this.period = other.period;
+        this.times = other.times;
+        this.views = other.views;
+    }
+
+    BufferedViews withId(String spelling) {
+        return new BufferedViews(spelling, this);
+    }
+
     /** Merges a single later view. */
     void absorb(BufferedViews later) {
         if (!needsMark) {

@@ -8,6 +8,7 @@ import io.github.rankcache.view.internal.definition.CounterDefinition;
 import io.github.rankcache.view.internal.layout.CounterKeys;
 import io.github.rankcache.view.internal.layout.Shard;
 import io.github.rankcache.view.internal.metrics.CounterMetrics;
+import io.github.rankcache.view.internal.source.Spellings;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -18,7 +19,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Buffers a counter's views. Each shard has its own writer, so a batch never spans two slots of a Cluster. */
 public final class CounterWriter {
+    /** Beyond this the database is not keeping up, and a view had better keep its spelling than be dropped. */
+    private static final int MAX_UNSPELT = 5000;
+
     private final List<BatchWriter<BufferedViews>> writers;
+    private final Spellings spellings;
+
+    /** Holds the views of ids whose spelling is not known yet. */
+    private final BatchWriter<BufferedViews> unspelt;
+
     private final CounterMetrics metrics;
     private final Clock clock;
     private final ZoneId zone;
@@ -30,12 +39,20 @@ public final class CounterWriter {
     private final boolean usesVisitors;
     private final boolean needsTime;
 
-    public CounterWriter(ViewSink sink, WriteBuffer buffer, Clock clock, ZoneId zone, boolean boardsNeedTimeOfDay) {
+    public CounterWriter(
+            ViewSink sink,
+            Spellings spellings,
+            WriteBuffer buffer,
+            Clock clock,
+            ZoneId zone,
+            boolean boardsNeedTimeOfDay) {
         CounterDefinition definition = sink.definition();
         List<Shard> shards = sink.keys().shards();
         this.metrics = sink.metrics();
         FlushStatus status = new FlushStatus("Writing to counter " + definition.name(), metrics.flushes);
         this.writers = shards.stream().map(shard -> buffer.writer(sink, status)).toList();
+        this.spellings = spellings;
+        this.unspelt = buffer.writer("Writing to counter " + definition.name(), new SpellingSink(spellings, writers));
         this.clock = clock;
         this.zone = zone;
         this.needsDay = definition.dailyTable() != null;
@@ -50,7 +67,7 @@ public final class CounterWriter {
     /**
      * Records a view. If the buffer is full, it waits for room if it may, and then drops the view.
      *
-     * @param id as the store spells it, or null if no row can have it
+     * @param id in its canonical form, or null if no row can have it
      */
     public void record(@Nullable String id, @Nullable String visitor, boolean mayWait) {
         if (id == null) {
@@ -62,16 +79,23 @@ public final class CounterWriter {
         LocalDate day = needsDay || feedsBoards ? LocalDate.ofInstant(Instant.ofEpochMilli(at), zone) : LocalDate.EPOCH;
         long minute =
                 needsMinute ? at / 60_000 : feedsBoards ? day.atStartOfDay(zone).toEpochSecond() / 60 : 0;
-        BufferedViews view =
-                new BufferedViews(id, visitorHash, needsDay ? (int) day.toEpochDay() : 0, (int) minute, at, oncePer);
-        BatchWriter<BufferedViews> writer = writers.get(CounterKeys.shardNumber(id));
+        String row = spellings.known(id);
+        BufferedViews view = new BufferedViews(
+                row == null ? id : row, visitorHash, needsDay ? (int) day.toEpochDay() : 0, (int) minute, at, oncePer);
+        BatchWriter<BufferedViews> writer =
+                row == null && unspelt.size() < MAX_UNSPELT ? unspelt : writers.get(CounterKeys.shardNumber(view.id));
         if (!(mayWait ? writer.add(view) : writer.offer(view))) {
             metrics.bufferFull.increment();
         }
     }
 
     public CompletableFuture<Void> flush() {
-        return Futures.each(writers, BatchWriter::flush);
+        return spell().thenCompose(done -> Futures.each(writers, BatchWriter::flush));
+    }
+
+    /** Ends when every view so far has reached the writer of its shard. */
+    public CompletableFuture<Void> spell() {
+        return unspelt.flush();
     }
 
     public BatchWriter.Flush beginFlush(Shard shard) {
@@ -79,6 +103,6 @@ public final class CounterWriter {
     }
 
     public long size() {
-        return writers.stream().mapToLong(BatchWriter::size).sum();
+        return unspelt.size() + writers.stream().mapToLong(BatchWriter::size).sum();
     }
 }

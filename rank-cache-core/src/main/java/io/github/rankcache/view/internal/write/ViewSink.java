@@ -3,6 +3,7 @@ package io.github.rankcache.view.internal.write;
 import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Script;
+import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.write.Batch;
 import io.github.rankcache.internal.write.Priority;
 import io.github.rankcache.internal.write.Sink;
@@ -11,36 +12,38 @@ import io.github.rankcache.view.internal.layout.CounterKeys;
 import io.github.rankcache.view.internal.layout.DayNotes;
 import io.github.rankcache.view.internal.layout.Shard;
 import io.github.rankcache.view.internal.metrics.CounterMetrics;
+import io.github.rankcache.view.internal.metrics.CounterMetrics.Write;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends views to {@code record.lua}. A batch holds views of one shard, one time as the {@link DayNotes} have it, and
  * one {@code once-per} period.
  *
  * @param sent hears of each batch that Redis has taken
- * @param lastClaimTime finds out when the newest batch that SQL has was claimed; it never fails
+ * @param history null without a ledger, as nothing then shows that Redis has gone back in time
  */
 public record ViewSink(
         CounterDefinition definition,
         CounterKeys keys,
         VisitorMarks marks,
-        Supplier<CompletableFuture<Long>> lastClaimTime,
+        @Nullable WriteHistory history,
         Runnable sent,
         CounterMetrics metrics,
         Redis redis)
         implements Sink<BufferedViews> {
 
     private static final Script RECORD = Script.load(ViewSink.class, "record.lua");
+    private static final Script CHECK = Script.load(ViewSink.class, "check-commands.lua");
     private static final int BATCH_COST = 500;
 
     /** A visitor's views must be judged in the order of their times. */
-    private static final Comparator<BufferedViews> BY_TIME = Comparator.<BufferedViews>comparingInt(views -> views.day)
+    static final Comparator<BufferedViews> BY_TIME = Comparator.<BufferedViews>comparingInt(views -> views.day)
             .thenComparingInt(views -> views.minute)
             .thenComparingLong(views -> views.needsMark ? views.period : Long.MIN_VALUE);
 
@@ -79,16 +82,6 @@ public record ViewSink(
 
     @Override
     public CompletableFuture<?> send(Batch<BufferedViews> batch) {
-        if (!batch.isRetry()) {
-            return send(batch, 0, 0);
-        }
-        // If Redis has lost the guard, only SQL can tell that an earlier attempt cannot have been synced.
-        return lastClaimTime
-                .get()
-                .thenCompose(lastClaim -> send(batch, (System.nanoTime() - batch.madeAtNanos()) / 1000, lastClaim));
-    }
-
-    private CompletableFuture<Void> send(Batch<BufferedViews> batch, long ageMicros, long lastClaim) {
         BufferedViews first = batch.entries().get(0);
         Shard shard = keys.shardOf(first.id);
         Map<String, Long> certain = new LinkedHashMap<>();
@@ -105,12 +98,13 @@ public record ViewSink(
                         synced.pending(),
                         synced.days(),
                         shard.state(),
-                        shard.pending()))
+                        shard.pending(),
+                        shard.recent()))
                 .arg(batch.writer())
                 .arg(batch.sequence())
                 .arg(DayNotes.time(first.day, first.minute))
-                .arg(ageMicros)
-                .arg(lastClaim)
+                .arg(batch.isRetry() ? (System.nanoTime() - batch.madeAtNanos()) / 1000 : 0)
+                .arg(history == null ? 0 : 1)
                 .arg(definition.uniqueVisitors() ? 1 : 0)
                 .arg(certain.size())
                 .arg(visits.size());
@@ -125,8 +119,30 @@ public record ViewSink(
             marks.addTo(command, shard, visits);
         }
         return redis.submit(command).thenAccept(reply -> {
-            metrics.inDoubt.add(reply.whole(0));
             sent.run();
+            if (history != null && reply.size() > 0) {
+                metrics.inDoubt.add(reply.whole(1));
+                history.add(
+                        new Write(shard.number(), batch.writer(), batch.sequence(), reply.whole(3), reply.whole(0)),
+                        reply.whole(2),
+                        reply.whole(4));
+            }
+        });
+    }
+
+    /** Fails with an {@link InvalidSettingException} if Redis forbids a command that only this counter may need. */
+    public CompletableFuture<Void> checkCommands() {
+        Command command = CHECK.command().key(keys.shards().get(0).state());
+        command.args(definition.uniqueVisitors() ? List.of("PFADD", "PFCOUNT") : List.of());
+        command.args(history == null ? List.of() : List.of("APPEND"));
+        return redis.submit(command).thenAccept(reply -> {
+            if (reply.size() > 0) {
+                boolean estimate = reply.text(0).startsWith("PF");
+                throw new InvalidSettingException(
+                        estimate ? definition.property("unique-visitors") : "spring.data.redis",
+                        "Counter " + definition.name() + " needs " + reply.text(0) + ", which Redis does not allow.",
+                        "Give the Redis user " + (estimate ? "+@hyperloglog, or remove this setting." : "+@string."));
+            }
         });
     }
 }

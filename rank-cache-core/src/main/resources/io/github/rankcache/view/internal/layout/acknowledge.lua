@@ -20,6 +20,7 @@ for _, field in ipairs(redis.call('HKEYS', keys.skipped)) do
   end
 end
 local amounts, notes = get_fields(keys.claimed, skipped), get_fields(keys.claimed_days, skipped)
+check_hashes(keys.pending, keys.days)
 
 -- This deletes first, which lets the script run on a Redis that is out of memory.
 end_claim(state)

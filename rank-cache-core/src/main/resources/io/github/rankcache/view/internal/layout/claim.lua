@@ -31,6 +31,7 @@ if is_new then
   state.claimed_at = whole(now_micros())
   -- A driver may send this command twice, and no token may ever come twice. A Lua number holds these 52 bits.
   state.claim = whole(1 + tonumber(string.sub(redis.sha1hex(random .. ':' .. state.claimed_at), 1, 13), 16))
+  check_hashes(keys.claimed, keys.claimed_days)
   -- Deleting first lets the script run on a Redis that is out of memory.
   call_sliced('HDEL', keys.pending, ids)
   set_fields(keys.claimed, ids, amounts)

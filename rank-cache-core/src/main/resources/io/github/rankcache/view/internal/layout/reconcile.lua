@@ -3,6 +3,8 @@
 -- ARGV: the shard's position before the row was read; the row's epoch, sequence number, token and claim time
 -- Result: {the LedgerMatch, and if amounts were given up, their sum}
 --#include sync-keys.lua
+--#include days.lua
+--#include recent.lua
 
 local position, row_epoch, row_seq, row_token, row_claim_time = unpack(ARGV)
 
@@ -15,20 +17,50 @@ if match == 'LINKED' or match == 'COMMITTED' then
   return {match}
 end
 
-local given_up
-if match == 'SQL_BEHIND' and state.claim then
-  given_up = state.claim_views
+-- Gives up all amounts but those of the batches that came after a time, and returns their sum.
+local function keep_only_after(micros)
+  local batches = recent_after(keys.recent, micros)
+  redis.call('UNLINK', keys.pending)
   end_claim(state)
-  reduce_backlog(given_up)
-elseif match == 'REDIS_BEHIND' then
-  -- Amounts that all arrived after SQL's last batch was claimed cannot have been in it.
-  if not state.since or state.since - row_claim_time <= 0 then
-    given_up = state.unsynced
-    redis.call('UNLINK', keys.pending)
+  reduce_backlog(0)
+  local kept, since = 0, math.huge
+  for _, batch in ipairs(batches) do
+    for id, amount in pairs(batch.amounts) do
+      redis.call('HINCRBY', keys.pending, id, amount)
+      if batch.time then
+        redis.call('HSET', keys.days, id, add_to_note(redis.call('HGET', keys.days, id), batch.time, amount))
+      end
+      kept = kept + amount
+    end
+    since = math.min(since, batch.sent)
+    add_recent(keys.recent, batch)
+  end
+  if #batches > 0 then
+    redis.call('HSET', keys.state, 'unsynced', whole(kept), 'since', whole(since))
+  end
+  return state.unsynced and whole(state.unsynced - kept)
+end
+
+local given_up
+if match == 'SQL_BEHIND' then
+  if state.claim then
+    given_up = state.claim_views
     end_claim(state)
     reduce_backlog(given_up)
   end
-  redis.call('HSET', keys.state, 'epoch', whole(math.max(now_micros(), row_epoch + 1)), 'seq', 0)
+else
+  -- What was first sent after SQL's last batch was claimed cannot be in SQL. Nor can what was first sent to a new Redis,
+  -- whatever the old one's clock said.
+  local behind = match == 'REDIS_BEHIND'
+  local in_sql_until = behind and tonumber(row_claim_time) or math.min(row_claim_time, state.epoch - 1)
+  local has_older = state.since and state.since - in_sql_until <= 0
+  if has_older or (behind and not state.since) then
+    given_up = keep_only_after(in_sql_until)
+  end
+  if behind or has_older then
+    redis.call('HSET', keys.state, 'epoch', whole(math.max(now_micros(), row_epoch + 1)), 'seq', 0)
+  end
+  redis.call('HSET', keys.state, 'in_sql_until', whole(math.min(in_sql_until, now_micros())))
 end
 redis.call('HSET', keys.state, 'last', row_token)
 return {match, given_up}

@@ -2,13 +2,20 @@
 --#include state.lua
 local keys = {
   state = KEYS[1], pending = KEYS[2], days = KEYS[3],
-  claimed = KEYS[4], claimed_days = KEYS[5], before = KEYS[6], skipped = KEYS[7]
+  claimed = KEYS[4], claimed_days = KEYS[5], before = KEYS[6], skipped = KEYS[7], recent = KEYS[8]
 }
-local SYNC_KEYS = 7
+local SYNC_KEYS = 8
+
+-- Fails if one of the keys is not a hash. A script that found that out after it had deleted amounts would lose them.
+local function check_hashes(...)
+  for _, key in ipairs({...}) do
+    redis.call('HEXISTS', key, '')
+  end
+end
 
 -- Forgets the claim, and moves on to the next sequence number.
 local function end_claim(state)
-  redis.call('UNLINK', keys.claimed, keys.claimed_days, keys.before, keys.skipped)
+  redis.call('UNLINK', keys.claimed, keys.claimed_days, keys.before, keys.skipped, keys.recent)
   for field in pairs(state) do
     if string.find(field, '^claim') then
       redis.call('HDEL', keys.state, field)

@@ -1,0 +1,62 @@
+package io.github.rankcache.view.internal.write;
+
+import io.github.rankcache.internal.concurrent.Futures;
+import io.github.rankcache.internal.write.Batch;
+import io.github.rankcache.internal.write.BatchWriter;
+import io.github.rankcache.internal.write.Priority;
+import io.github.rankcache.internal.write.Sink;
+import io.github.rankcache.view.internal.layout.CounterKeys;
+import io.github.rankcache.view.internal.source.CountStore;
+import io.github.rankcache.view.internal.source.Spellings;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+
+/** Gives views the id as their row spells it, and passes them on to the writer of that id's shard. It never fails. */
+record SpellingSink(Spellings spellings, List<BatchWriter<BufferedViews>> writers) implements Sink<BufferedViews> {
+
+    @Override
+    public int bytes(BufferedViews views) {
+        return views.bytes();
+    }
+
+    @Override
+    public Priority priority(BufferedViews views) {
+        return Priority.VIEW;
+    }
+
+    @Override
+    public void merge(BufferedViews earlier, BufferedViews later) {
+        earlier.absorb(later);
+    }
+
+    @Override
+    public void sort(List<BufferedViews> entries) {
+        entries.sort(ViewSink.BY_TIME);
+    }
+
+    @Override
+    public Predicate<BufferedViews> newBatchLimit() {
+        Set<String> ids = new HashSet<>();
+        return views -> !ids.add(views.id) || ids.size() < CountStore.LOAD_SIZE;
+    }
+
+    @Override
+    public CompletableFuture<?> send(Batch<BufferedViews> batch) {
+        return spellings
+                .find(batch.entries().stream().map(views -> views.id).distinct().toList())
+                .thenCompose(rows -> passOn(batch.entries(), rows));
+    }
+
+    private CompletableFuture<Boolean> passOn(List<BufferedViews> entries, Map<String, String> rows) {
+        for (BufferedViews views : entries) {
+            String id = rows.getOrDefault(views.id, views.id);
+            writers.get(CounterKeys.shardNumber(id)).append(views.withId(id));
+        }
+        // Whoever flushes this batch waits for Redis. If that fails, it is for the shard's writer to try again.
+        return Futures.each(writers, writer -> writer.beginFlush().done()).handle((done, failure) -> true);
+    }
+}
