@@ -18,7 +18,7 @@
             <p class="meta">
               <@ui.label entry.post.category/>
               <span class="comments">${ui.count(entry.post.commentCount, "comment")}</span>
-              <span class="views">${ui.count(entry.post.views, "view")}</span>
+              <#if entry.post.views??><span class="views">${ui.count(entry.post.views, "view")}</span></#if>
             </p>
           </div>
           <div class="points">

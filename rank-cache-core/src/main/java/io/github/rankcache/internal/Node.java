@@ -5,6 +5,7 @@ import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.concurrent.Threads;
 import io.github.rankcache.internal.concurrent.Timer;
 import io.github.rankcache.internal.follow.Pacer;
+import io.github.rankcache.internal.job.ClockCheck;
 import io.github.rankcache.internal.job.Jobs;
 import io.github.rankcache.internal.job.Leases;
 import io.github.rankcache.internal.job.StateWatcher;
@@ -68,12 +69,18 @@ public final class Node {
     }
 
     public Node(NodeSettings settings, RedisConnectionFactory connections, Clock clock, HostCalls host) {
+        this(settings, connections, clock, Clock.systemUTC(), host);
+    }
+
+    /** Creates a node on a machine whose own time is that of {@code machine}. */
+    public Node(NodeSettings settings, RedisConnectionFactory connections, Clock clock, Clock machine, HostCalls host) {
         this.settings = settings;
         this.clock = clock;
         this.host = host;
         this.redis = new Redis(Transports.of(connections, threads), settings, timer());
         this.leases = new Leases(redis, settings.namespace(), settings.leaseTime(), timer());
-        this.jobs = new Jobs(settings, threads, leases);
+        this.jobs = new Jobs(
+                settings, threads, leases, new ClockCheck(clock, machine, databases, threads.bounded("clock", 1)));
         this.watcher = new StateWatcher(redis, jobs, clock);
         this.pacer = new Pacer(settings, redis, jobs, clock);
         this.buffer = new WriteBuffer(settings, redis, clock, timer());
@@ -210,6 +217,7 @@ public final class Node {
             runUntil(featuresEnd, started.pop()::stop);
         }
         jobs.awaitStop(featuresEnd);
+        buffer.close();
         runUntil(Deadline.after(Duration.ofNanos(end.remainingNanos()).minus(reserve)), () -> {
             buffer.flushAtShutdown();
             leases.releaseAll();

@@ -21,11 +21,15 @@ public interface Board extends Ranking {
      *
      * @throws IllegalArgumentException if the points are NaN, infinite or beyond 2^53, or the time is over 5 minutes
      *     ahead and the board follows no source that would bring the event later
-     * @throws RankCacheException if the buffer stays full for {@code rankcache.timeout}; nothing was added
+     * @throws RankCacheException if the buffer stays full for {@code rankcache.timeout}, or the application has
+     *     stopped; nothing was added
      */
     void add(Object id, double points, Instant at);
 
-    /** Erases an id's points so far from every window. A later add, or the board's source, can bring it back. */
+    /**
+     * Erases an id's points so far from every window. A later add, or the board's source, can bring it back. With
+     * {@code roll-up} and {@code score: sum}, the board itself loses the points that a scope loses.
+     */
     void remove(Object id);
 
     /** Erases all points so far from every window. Scopes are separate boards, and keep theirs. */
@@ -33,7 +37,8 @@ public interface Board extends Ranking {
 
     /**
      * Takes an id out of every read, in every scope and window, until {@link #show}. It takes no rank, and its points
-     * go on adding up and expiring. To keep it hidden if Redis loses its data, set {@code hidden-query}.
+     * go on adding up and expiring. A {@code hidden-query} has the last word: an id that it does not give is shown
+     * again when it is next read.
      *
      * @throws IllegalArgumentException if this board is a scope
      */

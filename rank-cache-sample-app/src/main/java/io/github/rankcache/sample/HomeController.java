@@ -31,7 +31,12 @@ class HomeController {
     private final Views views;
 
     /** An entry's details: columns of the post's row in the cache, and its live count of views. */
-    public record HotPost(long id, String title, String category, int commentCount, long views) {}
+    public record HotPost(
+            long id,
+            String title,
+            String category,
+            int commentCount,
+            @Nullable Long views) {}
 
     /** One line of the ranking. */
     public record Line(long rank, double score, HotPost post) {}

@@ -73,13 +73,7 @@ class BoardsConfiguration {
                     board.rebuild() == null ? null : Schedule.parse(property + "rebuild", board.rebuild()),
                     feeds(name, properties, SingletonSupplier.of(counters::getObject)::obtain),
                     board.scopeColumn(),
-                    details == null
-                            ? null
-                            : new BoardDetails(
-                                    reader(property + "details", details, caches, defined),
-                                    new Names<>("cache", properties.caches()).find(details),
-                                    node,
-                                    hostBeans),
+                    details == null ? null : new BoardDetails(reader(property + "details", details, caches, defined)),
                     views == null ? null : liveCounts(property + "views", views, viewCounter, counters),
                     Schedule.durationOrNone(property + "local-ttl", board.localTtl()),
                     details == null ? defined.binder() : defined.binder(details)));

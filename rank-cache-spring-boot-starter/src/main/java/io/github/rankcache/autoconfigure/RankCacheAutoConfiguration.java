@@ -92,6 +92,7 @@ public final class RankCacheAutoConfiguration {
                 .startupTimeout(properties.startupTimeout())
                 .shutdownTimeout(properties.shutdownTimeout())
                 .leaseTime(properties.leaseTime())
+                .allowEviction(properties.allowEviction())
                 .followInterval(properties.followInterval())
                 .followBudget(
                         properties.followBudget() == null ? null : NodeSettings.parseBudget(properties.followBudget()))

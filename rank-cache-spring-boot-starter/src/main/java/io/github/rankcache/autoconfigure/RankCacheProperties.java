@@ -30,6 +30,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param followBudget Share of one connection's time that those checks may hold, for each DataSource, such as 3%.
  * @param sqlZone Time zone of time stamps that have none. Defaults to hibernate.jdbc.time_zone, or else that of the
  *     JVM.
+ * @param allowEviction Whether to start although Redis may evict any key, under maxmemory with an allkeys policy.
  * @param dataSource Name of the DataSource bean to use. Defaults to the primary one.
  * @param createTable Whether to create the rankcache_sync table when a counter needs it and it is missing.
  * @param preloadTable Table whose rows define caches, such as cache_preload.
@@ -55,6 +56,7 @@ record RankCacheProperties(
         @Nullable Duration followInterval,
         @Nullable String followBudget,
         @Nullable ZoneId sqlZone,
+        @Nullable Boolean allowEviction,
         @Nullable String dataSource,
         @Nullable Boolean createTable,
         @Nullable String preloadTable,

@@ -14,7 +14,6 @@ import io.github.rankcache.testing.LogCapture;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
@@ -28,7 +27,7 @@ class BoardSettingsTests {
     private final Database database = Hosts.blog();
     private final AtomicBoolean sqlDown = new AtomicBoolean();
 
-    record Post(long id, String title, long views) {}
+    record Post(long id, String title, Long views) {}
 
     @AfterEach
     void close() {
@@ -63,7 +62,7 @@ class BoardSettingsTests {
                     ranks.names().forEach(name -> ranks.board(name).add(2, 1));
                     RankEntry entry = ranks.board("hot").top(1).get(0);
 
-                    assertThat(entry.details(Post.class)).isEqualTo(new Post(2, "Two", 100));
+                    assertThat(entry.details(Post.class)).isEqualTo(new Post(2, "Two", 100L));
                     assertThat(ranks.board("counted")
                                     .top(1)
                                     .get(0)
@@ -96,13 +95,13 @@ class BoardSettingsTests {
             assertThat(hot.top(5)).extracting(RankEntry::score).containsExactly(6.0, 2.0, 1.0);
             assertThat(hot.top(5))
                     .extracting(entry -> entry.details(Post.class))
-                    .containsExactly(new Post(2, "Two", 100), new Post(1, "One", 100), new Post(3, "<Three>", 0));
-            assertThat(hot.page(0, 1).get(0).details()).isEqualTo(Map.of("views", 0L));
+                    .containsExactly(new Post(2, "Two", 100L), new Post(1, "One", 100L), new Post(3, "<Three>", null));
+            assertThat(hot.page(0, 1).get(0).details()).isEmpty();
             assertThat(board.behind().orElseThrow()).contains("SQL does not answer");
 
             sqlDown.set(false);
             eventually().untilAsserted(() -> {
-                assertThat(hot.top(1).get(0).details(Post.class)).isEqualTo(new Post(4, "Four", 7));
+                assertThat(hot.top(1).get(0).details(Post.class)).isEqualTo(new Post(4, "Four", 7L));
                 assertThat(board.behind()).isEmpty();
             });
         });
@@ -122,18 +121,15 @@ class BoardSettingsTests {
     }
 
     @Test
-    void theLiveCountReplacesAColumnNamedViewsAndStartUpSaysSo() {
+    void theLiveCountReplacesAColumnNamedViews() {
         try (LogCapture log = LogCapture.start()) {
             blog("rankcache.caches.post.query=select id, title, 1 as views from post")
                     .run(context -> {
-                        assertThat(log.warnings()).anyMatch(line -> line.contains("have a column views"));
                         Board hot = context.getBean(RankService.class).board("hot");
                         hot.add(1, 1);
 
                         assertThat(hot.top(1).get(0).details()).containsEntry("views", 100L);
-                        assertThat(log.warnings())
-                                .filteredOn(line -> line.contains("have a column views"))
-                                .hasSize(1);
+                        assertThat(log.warnings()).isEmpty();
                     });
         }
     }

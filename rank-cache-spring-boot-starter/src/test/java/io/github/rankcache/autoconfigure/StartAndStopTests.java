@@ -125,14 +125,28 @@ class StartAndStopTests {
     }
 
     @ParameterizedTest
-    @CsvSource({"allkeys-lru, 64mb, 1", "allkeys-lru, 0, 0", "volatile-lru, 64mb, 0"})
-    void warnsOfAnEvictionPolicyThatCanRemoveOurData(String policy, String limit, int warnings) {
+    @CsvSource({
+        "allkeys-lru, 64mb, , true",
+        "allkeys-lru, 64mb, true, false",
+        "allkeys-lru, 0, , false",
+        "volatile-lru, 64mb, , false"
+    })
+    void refusesARedisThatMayEvictAnyKey(String policy, String limit, String allowed, boolean refused) {
         try (TestRedis redis = TestRedis.start("--maxmemory-policy", policy, "--maxmemory", limit);
                 LogCapture log = LogCapture.start()) {
-
-            Hosts.minimal(redis).run(context -> assertThat(context).hasNotFailed());
-
-            assertThat(log.warnings()).hasSize(warnings).allMatch(line -> line.contains("policy " + policy));
+            Hosts.minimal(redis)
+                    .withPropertyValues("rankcache.allow-eviction=" + (allowed == null ? "" : allowed))
+                    .run(context -> {
+                        if (refused) {
+                            assertThat(context)
+                                    .getFailure()
+                                    .rootCause()
+                                    .hasMessageContainingAll(policy, "volatile-lru", "rankcache.allow-eviction");
+                        } else {
+                            assertThat(context).hasNotFailed();
+                            assertThat(log.warnings()).isEmpty();
+                        }
+                    });
         }
     }
 }

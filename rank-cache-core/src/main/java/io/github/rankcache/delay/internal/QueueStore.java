@@ -84,12 +84,18 @@ final class QueueStore implements Sink<TaskChange> {
                     .arg(change.text())
                     .arg(change.millisUntilDue());
         }
-        return redis.submit(command).thenAccept(reply -> {
-            String results = reply.text(0);
-            for (int i = 0; i < changes.size(); i++) {
-                changes.get(i).wasWaiting().complete(results.startsWith("1", i));
-            }
-        });
+        return redis.submit(command)
+                .thenAccept(reply -> {
+                    String results = reply.text(0);
+                    for (int i = 0; i < changes.size(); i++) {
+                        changes.get(i).wasWaiting().complete(results.startsWith("1", i));
+                    }
+                })
+                .whenComplete((applied, failure) -> {
+                    if (failure != null && Redis.isFinal(failure)) {
+                        changes.forEach(change -> change.wasWaiting().completeExceptionally(failure));
+                    }
+                });
     }
 
     /** Claims up to {@code count} due tasks. The same sequence number again brings the same ones. */

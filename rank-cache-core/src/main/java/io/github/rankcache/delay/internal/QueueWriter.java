@@ -64,12 +64,11 @@ final class QueueWriter {
         Deadline deadline = redis.deadline();
         if (!HostTransaction.isActive()) {
             requireRoom();
-            deadline.await(append(change));
-            return change.wasWaiting().join();
+            return deadline.await(append(change));
         }
         requireMemory();
         try {
-            deadline.await(writer.flush());
+            deadline.await(writer.sendNow());
             return store.isWaiting(id, deadline);
         } catch (RankCacheException e) {
             // Throwing would roll back the host's work, for an answer that the cancellation does not depend on.
@@ -82,7 +81,7 @@ final class QueueWriter {
 
     List<DelayedTask> dead(int count) {
         Deadline deadline = redis.deadline();
-        deadline.await(writer.flush());
+        deadline.await(writer.sendNow());
         return store.dead(count, deadline);
     }
 
@@ -92,27 +91,32 @@ final class QueueWriter {
     }
 
     private void sendAndWait(TaskChange change, Deadline deadline) {
+        CompletableFuture<Boolean> sent = append(change);
         try {
-            deadline.await(append(change));
+            deadline.await(sent);
         } catch (RankCacheException e) {
+            if (change.wasWaiting().isCompletedExceptionally()) {
+                throw e;
+            }
             staysBuffered(e);
         }
     }
 
-    private CompletableFuture<Void> append(TaskChange change) {
+    /** Gives whether the change cancelled a waiting task. */
+    private CompletableFuture<Boolean> append(TaskChange change) {
         boolean runsAgain = change.kind() == TaskChange.Kind.SCHEDULE || change.kind() == TaskChange.Kind.RETRY;
         if (runsAgain && change.millisUntilDue() < pollInterval.toMillis()) {
             Futures.whenDone(change.wasWaiting(), applied -> dueSoon.run(), failure -> {});
         }
         if (change.kind() == TaskChange.Kind.SCHEDULE || change.kind() == TaskChange.Kind.CANCEL) {
             if (!writer.forceInOrder(change)) {
-                return CompletableFuture.failedFuture(buffer.full("Could not write to queue " + name));
+                throw buffer.full("Could not write to queue " + name);
             }
         } else {
             // The end of a run, of which there are no more than this node has claimed.
             writer.append(change);
         }
-        return writer.flush();
+        return writer.sendNow().thenCompose(sent -> change.wasWaiting());
     }
 
     private void staysBuffered(Throwable failure) {
@@ -123,7 +127,7 @@ final class QueueWriter {
      * A transaction may go past {@code max-buffered}. But it must fail, and not commit, if its change could be lost.
      */
     private void requireMemory() {
-        if (buffer.isOutOfMemory() && !HostTransaction.hasEnded()) {
+        if (buffer.isUnsafe() && !HostTransaction.hasEnded()) {
             requireRoom();
         }
     }

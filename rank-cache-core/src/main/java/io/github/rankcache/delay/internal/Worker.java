@@ -1,5 +1,6 @@
 package io.github.rankcache.delay.internal;
 
+import io.github.rankcache.RankCacheException;
 import io.github.rankcache.delay.DelayedTask;
 import io.github.rankcache.delay.DelayedTaskHandler;
 import io.github.rankcache.delay.internal.QueueStore.ClaimedTask;
@@ -13,6 +14,7 @@ import io.github.rankcache.internal.concurrent.Timer;
 import io.github.rankcache.internal.job.ExclusiveJob;
 import io.github.rankcache.internal.job.Jobs;
 import io.github.rankcache.internal.job.LeaseRenewal;
+import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.settings.NodeSettings;
 import io.github.rankcache.internal.support.Text;
 import java.time.Duration;
@@ -93,7 +95,13 @@ final class Worker {
         int free = settings.concurrency() - running.size();
         Deadline lease = Deadline.after(node.leaseTime());
         // The sequence number moves on only after an answer, so that a claim whose reply was lost is asked for again.
-        Poll found = store.claim(id, sequence, free);
+        Poll found;
+        try {
+            found = store.claim(id, sequence, free);
+        } catch (RankCacheException e) {
+            sequence += Redis.isFinal(e) ? 1 : 0;
+            throw e;
+        }
         sequence++;
         Counts counts = found.counts();
         seen.counts = counts;

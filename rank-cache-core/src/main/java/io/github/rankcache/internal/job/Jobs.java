@@ -18,8 +18,10 @@ import java.util.function.Supplier;
  */
 public final class Jobs {
     private final ExclusiveJob.Shared shared;
+    private final ClockCheck clocks;
 
-    public Jobs(NodeSettings settings, Threads threads, Leases leases) {
+    public Jobs(NodeSettings settings, Threads threads, Leases leases, ClockCheck clocks) {
+        this.clocks = clocks;
         JobThreads pool = new JobThreads(threads);
         Duration patience = Collections.max(List.of(settings.startupTimeout(), settings.leaseTime()));
         this.shared = new ExclusiveJob.Shared(
@@ -29,6 +31,11 @@ public final class Jobs {
                 new Watchdog(threads.timer(), pool),
                 new Backoff(patience, Collections.max(List.of(patience, Duration.ofDays(1)))),
                 ConcurrentHashMap.newKeySet());
+    }
+
+    /** Returns what work has to ask before it goes by the date. */
+    public ClockCheck clocks() {
+        return clocks;
     }
 
     /** Creates a job that one node at a time does for all. Lease names start with their feature, like {@code rank:}. */

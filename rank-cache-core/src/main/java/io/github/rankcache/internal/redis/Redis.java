@@ -31,6 +31,8 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
  * before the server has passed its {@linkplain ServerCheck check}, which is repeated after each outage.
  */
 public final class Redis {
+    private static final Script MGET = Script.load(Redis.class, "mget.lua");
+
     private final Transport transport;
     private final Duration timeout;
     private final Timer timer;
@@ -57,7 +59,7 @@ public final class Redis {
         this.timeout = settings.timeout();
         this.timer = timer;
         this.inFlight = new InFlight(timeout, timer);
-        this.server = new ServerCheck(settings.namespace(), transport.hasOneEndpoint(), this::sendUnchecked);
+        this.server = new ServerCheck(settings, transport.hasOneEndpoint(), this::sendUnchecked);
         this.availability = new Availability(transport, timer);
     }
 
@@ -84,6 +86,16 @@ public final class Redis {
     /** Tells whether a working Redis refused a command, as it refuses writes when it is out of memory. */
     public static boolean isRefusal(Throwable failure) {
         return RedisError.of(failure) != RedisError.UNREACHABLE && !isOutage(failure);
+    }
+
+    /** Tells whether Redis refused a command that it would refuse again, however often it came. */
+    public static boolean isFinal(Throwable failure) {
+        return RedisError.of(failure) == RedisError.NEVER && !isOutage(failure);
+    }
+
+    /** Tells whether Redis lacked the memory for a command, or the {@link Headroom} for background work. */
+    public static boolean isFull(Throwable failure) {
+        return RedisError.of(failure) == RedisError.FULL;
     }
 
     /**
@@ -173,10 +185,14 @@ public final class Redis {
 
     private void sendIfPresent(Command command, CompletableFuture<Reply> reply) {
         Throwable away = whyAway();
-        if (away == null) {
-            transport.send(command, reply);
-        } else {
+        if (away != null) {
             reply.completeExceptionally(new AwayException(away));
+        } else if (command.script() == null && transport.mayReadReplicas()) {
+            Command onPrimary = MGET.command();
+            command.encodedKeys().forEach(onPrimary::key);
+            transport.send(onPrimary, reply);
+        } else {
+            transport.send(command, reply);
         }
     }
 
@@ -212,7 +228,7 @@ public final class Redis {
             }
             String message = "Redis refused a command: " + Text.reason(failure);
             result.completeExceptionally(
-                    error == RedisError.REJECTED
+                    error == RedisError.REJECTED || error == RedisError.NEVER
                             ? new RankCacheException(message, failure)
                             : new RedisUnavailableException(message, failure));
         }

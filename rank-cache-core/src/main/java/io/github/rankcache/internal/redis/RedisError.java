@@ -15,16 +15,24 @@ public enum RedisError {
     UNKNOWN_SCRIPT("^NOSCRIPT\\b"),
 
     /** The server is a replica. */
-    READ_ONLY("(^|^ERR .* -)READONLY\\b"),
+    READ_ONLY("(^|^ERR |^ERR .* -)READONLY\\b"),
 
     /** The server is sharded, and the keys are not all in one slot. Proxies have their own words for it. */
     CROSS_SLOT("^CROSSSLOT\\b|^ERR .*(same (hash )?(slot|shard|node)|non local key)"),
 
-    /** The server works, and may take the same command later. */
-    TRY_LATER("(^|^ERR .* -)(OOM|MISCONF|NOREPLICAS|TRYAGAIN)\\b"),
+    /** The server has no memory for the command. Redisson takes the code off this error. */
+    FULL("(^|^ERR .* -)OOM\\b|^ ?command not allowed when used memory"),
 
-    /** The server works, and rejects this command. */
-    REJECTED("^(ERR (?!max number of clients|invalid password|AUTH |Client sent AUTH)|WRONGTYPE |NOPERM )"),
+    /** The server works, and may take the same command later. */
+    TRY_LATER("(^|^ERR .* -)(MISCONF|NOREPLICAS|TRYAGAIN)\\b|^ERR redis temporary failure"),
+
+    /**
+     * No retry can help: a key has another type, the user lacks a right, or the replay guard has seen the batch fail.
+     */
+    NEVER("^(WRONGTYPE|NOPERM) |^ERR .*(WRONGTYPE |ACL failure|executing the script can't|failed midway)"),
+
+    /** The server works, and rejects this command for a reason that we do not know. */
+    REJECTED("^(ERR (?!max number of clients|invalid password|AUTH |Client sent AUTH))"),
 
     /** No answer, no connection, or an error that every command would get, such as LOADING, NOAUTH or CLUSTERDOWN. */
     UNREACHABLE(null);
@@ -40,11 +48,10 @@ public enum RedisError {
             return UNREACHABLE;
         }
         for (Throwable cause : ExceptionUtil.getThrowableList(failure)) {
+            // Redisson goes on with the command and its arguments, which can be any text.
+            String message = String.valueOf(cause.getMessage()).split("\\. channel: ", 2)[0];
             for (RedisError error : values()) {
-                if (error.text != null
-                        && error.text
-                                .matcher(String.valueOf(cause.getMessage()))
-                                .find()) {
+                if (error.text != null && error.text.matcher(message).find()) {
                     return error;
                 }
             }

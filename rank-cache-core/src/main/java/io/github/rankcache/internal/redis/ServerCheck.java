@@ -2,11 +2,11 @@ package io.github.rankcache.internal.redis;
 
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.settings.InvalidSettingException;
+import io.github.rankcache.internal.settings.NodeSettings;
 import io.github.rankcache.internal.support.Text;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.commons.logging.Log;
@@ -28,11 +28,12 @@ final class ServerCheck {
 
     private final String namespace;
     private final Function<Command, CompletableFuture<Reply>> send;
-    private final AtomicBoolean warnedOfEviction = new AtomicBoolean();
+    private final boolean allowEviction;
     private volatile boolean singleServer;
 
-    ServerCheck(String namespace, boolean oneEndpoint, Function<Command, CompletableFuture<Reply>> send) {
-        this.namespace = namespace;
+    ServerCheck(NodeSettings settings, boolean oneEndpoint, Function<Command, CompletableFuture<Reply>> send) {
+        this.namespace = settings.namespace();
+        this.allowEviction = settings.allowEviction();
         this.singleServer = oneEndpoint;
         this.send = send;
     }
@@ -79,9 +80,12 @@ final class ServerCheck {
                     "Use Redis 6.2 or later, or Valkey, with a user that may run it.");
         }
         String policy = reply.text(1);
-        if (policy.startsWith("allkeys") && reply.whole(2) > 0 && warnedOfEviction.compareAndSet(false, true)) {
-            log.warn("Redis has maxmemory-policy " + policy + ", so when it is full it can remove scores,"
-                    + " unsynced views and tasks. Use noeviction or volatile-lru.");
+        if (policy.startsWith("allkeys") && reply.whole(2) > 0 && !allowEviction) {
+            throw unsuitable(
+                    "Redis has maxmemory-policy " + policy
+                            + ", so when it is full it removes scores, unsynced views and tasks.",
+                    "Set maxmemory-policy to volatile-lru or noeviction."
+                            + " To accept such losses, set rankcache.allow-eviction: true.");
         }
     }
 

@@ -33,5 +33,8 @@ public interface Transport {
     /** Tells whether the driver is known to be set up for one primary, and not for a Cluster. */
     boolean hasOneEndpoint();
 
+    /** Tells whether the driver may send an MGET to a replica, which can be behind. */
+    boolean mayReadReplicas();
+
     RedisConnectionFactory connectionFactory();
 }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param leaseTime how long a lock, or a job that one node does for all, stays with a node that has died
  * @param followBudget the share of one connection's time that following may hold, from 0 to 1
  * @param sqlZone the zone of time stamps that have none; null to leave that to the driver
+ * @param allowEviction whether to accept a Redis that may evict any key
  */
 public record NodeSettings(
         String namespace,
@@ -30,7 +31,8 @@ public record NodeSettings(
         Duration leaseTime,
         Duration followInterval,
         double followBudget,
-        @Nullable ZoneId sqlZone) {
+        @Nullable ZoneId sqlZone,
+        boolean allowEviction) {
 
     public NodeSettings {
         // A brace would take over the hash tag of every key.
@@ -89,7 +91,8 @@ public record NodeSettings(
                 .leaseTime(leaseTime)
                 .followInterval(followInterval)
                 .followBudget(followBudget)
-                .sqlZone(sqlZone);
+                .sqlZone(sqlZone)
+                .allowEviction(allowEviction);
     }
 
     /** Holds the defaults. Passing null to a setter keeps the value as it is. */
@@ -107,6 +110,7 @@ public record NodeSettings(
         private Duration followInterval = Duration.ofSeconds(5);
         private double followBudget = 0.03;
         private @Nullable ZoneId sqlZone;
+        private boolean allowEviction;
 
         private Builder(String namespace) {
             this.namespace = namespace;
@@ -172,6 +176,11 @@ public record NodeSettings(
             return this;
         }
 
+        public Builder allowEviction(@Nullable Boolean value) {
+            allowEviction = requireNonNullElse(value, allowEviction);
+            return this;
+        }
+
         public NodeSettings build() {
             return new NodeSettings(
                     namespace,
@@ -186,7 +195,8 @@ public record NodeSettings(
                     leaseTime,
                     followInterval,
                     followBudget,
-                    sqlZone);
+                    sqlZone,
+                    allowEviction);
         }
     }
 }

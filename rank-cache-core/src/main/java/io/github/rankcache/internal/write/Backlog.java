@@ -57,7 +57,7 @@ final class Backlog {
      */
     void logChange(boolean away) {
         long lost = quota.lost();
-        Level level = lost > lostBefore ? Level.LOSING : level();
+        Level level = lost > lostBefore && quota.bytes() >= quota.maxBytes() ? Level.LOSING : level();
         lostBefore = lost;
         boolean explained = away || writers.stream().anyMatch(BatchWriter::isFailing);
         if (explained) {

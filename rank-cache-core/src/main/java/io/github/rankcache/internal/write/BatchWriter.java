@@ -1,5 +1,8 @@
 package io.github.rankcache.internal.write;
 
+import static java.util.Objects.requireNonNull;
+
+import io.github.rankcache.RankCacheException;
 import io.github.rankcache.RedisUnavailableException;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.concurrent.Timer;
@@ -13,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes writes, merges equal ones, and sends them in order, one batch at a time. A batch that fails is sent again,
- * under the same sequence number, by the next flush or tick of the timer.
+ * under the same sequence number, by the next flush or tick of the timer. One that Redis will never accept is given up,
+ * and the next {@link #flush} says so.
  *
  * <p>There is no sender thread: whoever finds the writer idle sends, and each reply sends the next batch, so callers
  * who wait at the same time share a round trip.
@@ -32,6 +36,9 @@ public final class BatchWriter<E> {
     // Guarded by this.
     private final Outbox<E> outbox;
     private @Nullable Batch<E> inFlight;
+    private @Nullable Throwable lastLoss;
+    private long losses;
+    private long reportedLosses;
 
     /**
      * What all writers of a node share.
@@ -78,7 +85,10 @@ public final class BatchWriter<E> {
     public boolean forceInOrder(E entry) {
         boolean fits = quota.admitsCommitted() || retryOrLose(quota::admitsCommitted);
         if (fits) {
-            append(entry);
+            synchronized (this) {
+                quota.checkOpen();
+                append(entry);
+            }
         }
         return fits;
     }
@@ -92,17 +102,40 @@ public final class BatchWriter<E> {
         quota.take(sink.priority(entry), sink.bytes(entry));
     }
 
-    /** Waits until there is room for a write, and returns false if the buffer stays full for the timeout. */
+    /**
+     * Waits until there is room for a write, and returns false if the buffer stays full for the timeout or is closed.
+     */
     public boolean awaitRoom() {
-        return quota.admits(Priority.WRITE) || retryAsRoomIsFreed(() -> quota.admits(Priority.WRITE));
+        return !quota.isClosed()
+                && (quota.admits(Priority.WRITE) || retryAsRoomIsFreed(() -> quota.admits(Priority.WRITE)));
     }
 
-    /** Sends everything buffered so far. The result fails as soon as a batch does; the entries stay buffered. */
+    /**
+     * Sends everything buffered so far. The result fails as soon as a batch does, whose entries stay buffered. It also
+     * fails if writes were given up, and no earlier call has reported that.
+     */
     public CompletableFuture<Void> flush() {
+        long reported;
+        synchronized (this) {
+            reported = reportedLosses;
+        }
+        return sendNow().thenRun(() -> reportLossesAfter(reported));
+    }
+
+    private synchronized void reportLossesAfter(long reported) {
+        if (losses > reported) {
+            reportedLosses = losses;
+            throw new RankCacheException(
+                    "Writes were lost. " + requireNonNull(lastLoss).getMessage(), lastLoss);
+        }
+    }
+
+    /** Like {@link #flush()}, for work that only has to come after the writes, and so leaves losses to be reported. */
+    public CompletableFuture<Void> sendNow() {
         return beginFlush().done();
     }
 
-    /** Like {@link #flush()}, for a caller who wants to send a read right behind it. */
+    /** Like {@link #sendNow()}, for a caller who wants to send a read right behind it. */
     public Flush beginFlush() {
         Flush flush;
         Batch<E> batch;
@@ -123,6 +156,16 @@ public final class BatchWriter<E> {
         }
         send(batch);
         return flush;
+    }
+
+    /** Notes that entries were given up, since Redis will never accept them. */
+    public void lost(int entries, Throwable failure) {
+        quota.lose(entries);
+        status.lost(failure);
+        synchronized (this) {
+            lastLoss = failure;
+            losses++;
+        }
     }
 
     /** Returns the number of entries that Redis has not acknowledged. */
@@ -153,6 +196,8 @@ public final class BatchWriter<E> {
     }
 
     private synchronized boolean mergeOrKeep(E entry, boolean committed) {
+        // Under the lock, so that the last flush sees every entry that was taken.
+        quota.checkOpen();
         Priority priority = sink.priority(entry);
         E earlier = outbox.find(entry);
         if (earlier != null && quota.admitsMerge(priority)) {
@@ -184,7 +229,7 @@ public final class BatchWriter<E> {
     private boolean retryOrLose(BooleanSupplier attempt) {
         boolean taken = retryAsRoomIsFreed(attempt);
         if (!taken) {
-            quota.lose();
+            quota.lose(1);
         }
         return taken;
     }
@@ -203,17 +248,23 @@ public final class BatchWriter<E> {
         }
         long began = System.nanoTime();
         CompletableFuture<?> reply = DONE.thenCompose(now -> sink.send(batch));
-        if (reply.isDone() && !reply.isCompletedExceptionally()) {
+        Runnable handle =
+                () -> Futures.whenDone(reply, result -> applied(batch, began), failure -> failed(batch, failure));
+        if (reply.isDone()) {
             // Going on here could keep a caller sending for others, on an ever deeper stack.
-            shared.timer().after(Duration.ZERO, () -> applied(batch, began));
+            shared.timer().after(Duration.ZERO, handle);
         } else {
-            Futures.whenDone(reply, result -> applied(batch, began), this::failed);
+            handle.run();
         }
     }
 
     private void applied(Batch<E> batch, long began) {
-        refused = false;
         status.succeeded(this, began);
+        moveOn(batch);
+    }
+
+    private void moveOn(Batch<E> batch) {
+        refused = false;
         List<CompletableFuture<Void>> served;
         synchronized (this) {
             inFlight = null;
@@ -225,7 +276,12 @@ public final class BatchWriter<E> {
         served.forEach(flush -> flush.complete(null));
     }
 
-    private void failed(Throwable failure) {
+    private void failed(Batch<E> batch, Throwable failure) {
+        if (Redis.isFinal(failure)) {
+            lost(batch.entries().size(), failure);
+            moveOn(batch);
+            return;
+        }
         refused = !Redis.isOutage(failure);
         status.failed(this, failure);
         List<CompletableFuture<Void>> waiting;

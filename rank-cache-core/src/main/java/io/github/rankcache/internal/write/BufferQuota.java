@@ -2,6 +2,7 @@ package io.github.rankcache.internal.write;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.concurrent.Deadline;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -23,6 +24,8 @@ final class BufferQuota {
     private final Usage droppable = new Usage();
     private final LongAdder lost = new LongAdder();
     private final AtomicReference<@Nullable CompletableFuture<Void>> freed = new AtomicReference<>();
+
+    private volatile boolean closed;
 
     private static final class Usage {
         final AtomicLong entries = new AtomicLong();
@@ -50,6 +53,20 @@ final class BufferQuota {
 
     long maxBytes() {
         return maxBytes;
+    }
+
+    void setClosed(boolean value) {
+        closed = value;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    void checkOpen() {
+        if (closed) {
+            throw new RankCacheException("The write came too late: rank-cache has stopped");
+        }
     }
 
     /** Tells whether there is room for a new entry. */
@@ -110,9 +127,9 @@ final class BufferQuota {
         return priority == Priority.WRITE ? writes : droppable;
     }
 
-    /** Counts a committed write for which there was no room. */
-    void lose() {
-        lost.increment();
+    /** Counts committed writes for which there was no room, and those that Redis will never accept. */
+    void lose(int entries) {
+        lost.add(entries);
     }
 
     long lost() {

@@ -39,6 +39,9 @@ public interface Sink<E> {
         return true;
     }
 
-    /** Applies a batch once, by {@code replay-guard.lua}. After a failure the same batch comes again. */
+    /**
+     * Applies a batch once, by {@code replay-guard.lua}. After a failure the same batch comes again, unless no retry
+     * can help.
+     */
     CompletableFuture<?> send(Batch<E> batch);
 }

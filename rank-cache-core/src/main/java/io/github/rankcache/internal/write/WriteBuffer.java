@@ -65,13 +65,17 @@ public final class WriteBuffer {
         return quota.entries();
     }
 
-    /** Tells whether the entries fill the buffer's share of the heap. */
-    public boolean isOutOfMemory() {
-        return quota.bytes() >= quota.maxBytes();
+    /** Tells whether a transaction's write could be lost: the entries fill their share of the heap, or it is closed. */
+    public boolean isUnsafe() {
+        return quota.bytes() >= quota.maxBytes() || quota.isClosed();
     }
 
-    /** Returns the failure for a write that found no room. {@code what} starts its message: "Could not write to x". */
+    /**
+     * Returns the failure for a write that found no room, or throws if the buffer is closed. {@code what} starts its
+     * message: "Could not write to x".
+     */
     public BufferFullException full(String what) {
+        quota.checkOpen();
         String limit = quota.entries() >= settings.maxBuffered()
                 ? "rankcache.max-buffered (" + settings.maxBuffered() + ")"
                 : "the buffer's share of the heap (" + (quota.maxBytes() >> 20)
@@ -92,7 +96,10 @@ public final class WriteBuffer {
                         "buffer.delay",
                         "How long the oldest unsent entry has been due",
                         () -> backlog.delay().toMillis() / 1000.0),
-                Metric.counter("buffer.lost", "Committed writes for which there was no memory left", quota::lost));
+                Metric.counter(
+                        "buffer.lost",
+                        "Writes that found no memory left, or that Redis rejected for good",
+                        quota::lost));
     }
 
     private void sendAll() {
@@ -125,14 +132,20 @@ public final class WriteBuffer {
      */
     public void start() {
         writers.forEach(BatchWriter::renewId);
+        quota.setClosed(false);
         if (size() > 0) {
             keepTicking();
         }
     }
 
+    /** Makes every later write throw, until it starts again. */
+    public void close() {
+        quota.setClosed(true);
+    }
+
     /** Sends everything that is buffered now. */
     public CompletableFuture<Void> flush() {
-        return Futures.each(writers, BatchWriter::flush);
+        return Futures.each(writers, BatchWriter::sendNow);
     }
 
     /** Sends everything, and warns if some of it is left. That is sent if the node starts again. */

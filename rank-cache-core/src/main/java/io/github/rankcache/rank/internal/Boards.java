@@ -45,7 +45,9 @@ public final class Boards implements Feature, PointSink {
 
     @Override
     public CompletableFuture<?> give(String board, Handover handover) {
-        return boards.get(board).addPoints.write(handover);
+        RunningBoard running = boards.get(board);
+        return running.writer.giveUpIfRejected(
+                running.addPoints.write(handover), handover.points().size());
     }
 
     @Override
@@ -67,15 +69,6 @@ public final class Boards implements Feature, PointSink {
         return Feature.firstLoads(boards.values().stream()
                 .map(board -> board.start(node.watcher()))
                 .toList());
-    }
-
-    @Override
-    public void serve() {
-        // On another thread, so that a database which is down delays start-up by one timeout at most.
-        node.redis().deadline().awaitQuietly(node.jobs().submit(() -> {
-            boards.values().forEach(board -> board.details.checkColumns());
-            return true;
-        }));
     }
 
     /** The node itself sends what is buffered, after the features that feed boards have stopped. */

@@ -15,6 +15,7 @@ import io.github.rankcache.internal.sql.Database;
 import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.RankSource;
 import io.github.rankcache.rank.internal.definition.BoardDefinition;
+import io.github.rankcache.rank.internal.definition.Score;
 import io.github.rankcache.rank.internal.follow.BoardCheck;
 import io.github.rankcache.rank.internal.follow.BoardStore;
 import io.github.rankcache.rank.internal.follow.Follower;
@@ -77,13 +78,23 @@ final class RunningBoard {
         NodeSettings settings = node.settings();
         BoardKeys keys = new BoardKeys(settings.namespace(), name);
         this.definition = definition;
-        this.layouts =
-                new LayoutStore(redis, clock, keys, new LayoutPlanner(definition, settings), settings.leaseTime());
+        this.layouts = new LayoutStore(
+                redis,
+                clock,
+                node.jobs().clocks(),
+                keys,
+                new LayoutPlanner(definition, settings),
+                settings.leaseTime());
         this.addPoints = new AddPoints(redis, clock, layouts, keys);
         Roller roller = new Roller(redis, layouts, keys, new Activity(clock));
-        this.upkeep = new Upkeep(name, node.jobs(), clock, layouts, roller, new Sweeper(redis, layouts, keys, roller));
+        Sweeper sweeper = new Sweeper(redis, layouts, keys, roller);
+        this.upkeep = new Upkeep(name, node.jobs(), clock, layouts, roller, sweeper);
 
-        this.writer = new BoardWriter(name, node.buffer(), new BoardSink(redis, clock, layouts, keys));
+        this.writer = new BoardWriter(
+                name,
+                definition.rollUp() && definition.score() == Score.LATEST,
+                node.buffer(),
+                new BoardSink(redis, clock, layouts, keys));
         CatchUps catchUps = new CatchUps(name, node.jobs(), clock, layouts, roller);
         WindowReader windows = new WindowReader(name, redis, clock, layouts, keys, catchUps, upkeep);
         BoardStore store = new BoardStore(redis, layouts, keys);
@@ -100,7 +111,7 @@ final class RunningBoard {
 
         Activity checks = new Activity(clock);
         this.hidden = hiddenCheck(node, store);
-        this.follower = definition.hasSource() ? follower(node, store, roller, checks, settleTime) : null;
+        this.follower = definition.hasSource() ? follower(node, store, sweeper, checks, settleTime) : null;
         this.metrics = new BoardMetrics(
                 definition, handle, writer, reader, catchUps, follower, hidden, rows, checks, roller.rollovers());
     }
@@ -114,7 +125,7 @@ final class RunningBoard {
         return new HiddenCheck(definition, store, query, node.jobs(), node.pacer(), node.clock());
     }
 
-    private Follower follower(Node node, BoardStore store, Roller roller, Activity checks, Duration settleTime) {
+    private Follower follower(Node node, BoardStore store, Sweeper sweeper, Activity checks, Duration settleTime) {
         NodeSettings settings = node.settings();
         RankSource bean = definition.source();
         EventSource source = null;
@@ -129,9 +140,9 @@ final class RunningBoard {
         }
         NewEvents newEvents = source == null
                 ? null
-                : new NewEvents(store, source, addPoints, writer::flush, node.pacer()::checkEverything);
-        BoardCheck check =
-                new BoardCheck(definition, store, roller, node.clock(), source, newEvents, writer::flush, settleTime);
+                : new NewEvents(store, source, addPoints, writer::sendNow, node.pacer()::checkEverything);
+        BoardCheck check = new BoardCheck(
+                definition, store, sweeper, node.clock(), source, newEvents, writer::sendNow, settleTime);
         Duration lag = settleTime.isZero()
                 ? Duration.ZERO
                 : Collections.min(List.of(settleTime.multipliedBy(4), settings.followInterval()))
@@ -187,7 +198,7 @@ final class RunningBoard {
                             : definition.missingDailyTables())
                     + ".");
         }
-        Futures.join(writer.flush());
+        Futures.join(writer.sendNow());
         return follower.checkNow();
     }
 }

@@ -46,5 +46,5 @@ for i = 4, #ARGV, 4 do
 end
 
 memo = table.concat(results)
-keep_memo(GUARD, writer, memo)
+keep_memo(memo)
 return {memo}

@@ -49,7 +49,7 @@ if #due > 0 or redis.call('EXISTS', RUNNING) == 1 then
         bytes = bytes + append_task(tasks, id)
       end
     end
-    keep_memo(GUARD, worker, cjson.encode(ids))
+    keep_memo(cjson.encode(ids))
   elseif memo ~= '' then
     for _, id in ipairs(cjson.decode(memo)) do
       local state = redis.call('HMGET', DATA, 'c:' .. id, 'a:' .. id)

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.transaction.support.TransactionOperations;
 
@@ -163,5 +164,25 @@ class CacheFaultsTests extends CacheTestBase {
                     .contains("cmdstat_evalsha:calls=3,")
                     .doesNotContain("publish", "hgetall");
         });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"noeviction", "volatile-lru"})
+    void aPreloadThatDoesNotFitFreesWhatItTook(String policy) {
+        settings = settings.toBuilder().startupTimeout(Duration.ofMillis(100)).build();
+        RedisNode server = redis.masters().get(0);
+        long before = Long.parseLong(server.info("used_memory"));
+        server.call("CONFIG", "SET", "maxmemory-policy", policy);
+        server.call("CONFIG", "SET", "maxmemory", before + 3_000_000);
+        Running node = start(handler(() -> IntStream.range(0, 30_000).mapToObj(id -> new Post(id, "x".repeat(100)))));
+
+        eventually().until(() -> node.part().behind().orElse("").contains("maxmemory"));
+
+        eventually()
+                .atMost(Duration.ofSeconds(20))
+                .untilAsserted(() ->
+                        assertThat(Long.parseLong(server.info("used_memory"))).isLessThan(before + 1_500_000));
+        server.call("CONFIG", "SET", "maxmemory", 0);
+        eventually().until(() -> stored(29_999) != null && stored(0) != null);
     }
 }

@@ -117,7 +117,7 @@ class ServerCheckTests {
             })
     void proxiesAreUnderstoodInTheirOwnWords(String error) {
         ServerCheck check = new ServerCheck(
-                "test",
+                settings.build(),
                 true,
                 command -> command.keyCount() > 1
                         ? CompletableFuture.failedFuture(new IllegalStateException(error))
@@ -131,7 +131,7 @@ class ServerCheckTests {
     @Test
     void proxyThatInspectsScriptsIsRefusedWithTheSettingThatStopsIt() {
         ServerCheck check = new ServerCheck(
-                "test",
+                settings.build(),
                 true,
                 command -> CompletableFuture.failedFuture(
                         new IllegalStateException("ERR bad lua script for redis cluster, all the keys")));

@@ -2,6 +2,7 @@ package io.github.rankcache.internal.write;
 
 import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rankcache.RedisUnavailableException;
 import io.github.rankcache.internal.Node;
@@ -138,5 +139,20 @@ class ReplayGuardTests {
         assertThat(sent).extracting(Batch::entries).containsExactly(List.of(1), List.of(2), List.of(3));
         assertThat(sent.get(1).writer()).isEqualTo(sent.get(0).writer());
         assertThat(sent.get(2).writer()).isNotEqualTo(sent.get(0).writer());
+    }
+
+    @Test
+    void theRepeatOfABatchThatFailedMidwayFailsTooAndChangesNothing() {
+        Node node = nodes.start(settings, server.connectionFactory());
+        ListSink sink = new ListSink(node.redis(), namespace);
+        Batch<Integer> batch = new Batch<>("writer", 1, List.of(1));
+        server.template().opsForValue().set(namespace + ":{numbers}:list", "not a list");
+        assertThatThrownBy(sink.send(batch)::join).hasMessageContaining("WRONGTYPE");
+        server.template().delete(namespace + ":{numbers}:list");
+
+        assertThatThrownBy(sink.send(batch.asRetry())::join).hasMessageContaining("failed midway");
+
+        sink.send(new Batch<>("writer", 2, List.of(2))).join();
+        assertThat(sink.stored(server)).containsExactly(2);
     }
 }

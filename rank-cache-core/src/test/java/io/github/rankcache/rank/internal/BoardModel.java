@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -35,6 +36,7 @@ final class BoardModel {
     private final Ties ties;
     private final Score score;
     private final boolean rollUp;
+
     private final List<RankEvent> counted = new ArrayList<>();
 
     BoardModel(ZoneId zone, DayOfWeek firstDay, Score score, Ties ties, boolean rollUp) {
@@ -58,8 +60,14 @@ final class BoardModel {
     }
 
     void remove(String scope, String id) {
-        counted.removeIf(event ->
-                event.id().equals(id) && (Objects.equals(event.scope(), scope) || (rollUp && event.scope() == null)));
+        Predicate<RankEvent> removed = event -> event.id().equals(id) && Objects.equals(event.scope(), scope);
+        if (rollUp && scope != null && score == Score.SUM) {
+            counted.stream()
+                    .filter(removed)
+                    .toList()
+                    .forEach(event -> counted.remove(new RankEvent(id, event.points(), event.at(), null)));
+        }
+        counted.removeIf(removed);
     }
 
     void clear(String scope) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.rank.RankEntry;
 import io.github.rankcache.rank.RankEvent;
 import io.github.rankcache.rank.internal.definition.BoardDefinition;
@@ -164,11 +165,29 @@ class FollowTests extends FollowTestBase {
         IntStream.rangeClosed(1, 3).forEach(post -> comment(post, post, daysAgo(1)));
         TestBoard node = start(definition);
         node.board.hide(1);
+        node.ranks.flush();
 
         sql("update post set spam = 1 where id = 3");
-        awaitTop(node, "7d", "1:2=2");
+        awaitTop(node, "7d", "1:2=2", "2:1=1");
         sql("update post set spam = 0");
-        awaitTop(node, "7d", "1:3=3", "2:2=2");
+        awaitTop(node, "7d", "1:3=3", "2:2=2", "3:1=1");
+    }
+
+    @Test
+    void aQueryThatGivesOnlyUnusableRowsIsRefusedAndOneThatGivesSomeIsNot() {
+        BoardBuilder definition = following("7d");
+        comment(1, 1, daysAgo(1));
+        sql("update comment set points = null");
+
+        assertThatThrownBy(() -> start(definition))
+                .isInstanceOf(InvalidSettingException.class)
+                .hasMessageContainingAll("hot.query", "is not null");
+
+        comment(2, 2, daysAgo(1));
+        TestBoard node = start(definition);
+        assertThat(node.top("7d")).containsExactly("1:2=2");
+        sql("delete from comment where post_id = 2");
+        awaitTop(node, "7d");
     }
 
     @ParameterizedTest

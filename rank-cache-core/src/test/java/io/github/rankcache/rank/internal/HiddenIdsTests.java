@@ -112,7 +112,7 @@ class HiddenIdsTests extends BoardTestBase {
         node.board.hide(2);
         node.ranks.flush();
         database.jdbc().execute("insert into spam values (4)");
-        assertThat(ids(start(definition))).containsExactly("1", "5");
+        assertThat(ids(start(definition))).as("and on those that it never gave").containsExactly("1", "2", "5");
 
         wipe(node);
         assertThat(ids(node)).containsExactly("1", "2", "5");

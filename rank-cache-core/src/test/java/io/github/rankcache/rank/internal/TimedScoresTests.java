@@ -61,7 +61,7 @@ class TimedScoresTests extends BoardTestBase {
     }
 
     @Test
-    void callsWithinOneSecondKeepTheirMillisecondsAndTheHighestWinsBetweenEqualTimes() {
+    void callsWithinOneSecondKeepTheirMillisecondsAndTheLaterWinsBetweenEqualTimes() {
         settings = settings.toBuilder().flushInterval(Duration.ofMinutes(1)).build();
         TestBoard node = start(windows("7d").score(Score.LATEST));
         node.board.add("lowered", 9);
@@ -70,7 +70,22 @@ class TimedScoresTests extends BoardTestBase {
         node.board.add("same", 5);
         node.board.add("same", 3);
 
-        assertThat(node.top("7d")).containsExactly("1:same=5", "2:lowered=0");
+        assertThat(node.top("7d")).containsExactly("1:same=3", "2:lowered=0");
+        node.board.add("same", 2);
+        assertThat(node.top("7d")).as("in a later batch").containsExactly("1:same=2", "2:lowered=0");
+    }
+
+    @Test
+    void ofCallsOnSeveralScopesTheBoardItselfKeepsTheLast() {
+        settings = settings.toBuilder().flushInterval(Duration.ofMinutes(1)).build();
+        TestBoard node = start(windows("7d").score(Score.LATEST).rollUp(true));
+
+        node.board.scope("b").add("ann", 1500);
+        node.board.scope("c").add("ann", 1600);
+        node.board.scope("a").add("ann", 1700);
+        node.board.scope("b").add("ann", 1400);
+
+        assertThat(node.top("7d")).containsExactly("1:ann=1400");
     }
 
     @ParameterizedTest

@@ -9,6 +9,6 @@ if first then
   for i = 3, #ARGV do
     redis.call('RPUSH', KEYS[2], ARGV[i])
   end
-  keep_memo(KEYS[1], ARGV[1], memo)
+  keep_memo(memo)
 end
 return {memo}

@@ -6,6 +6,7 @@ import cn.hutool.core.collection.ListUtil;
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.redis.Command;
+import io.github.rankcache.internal.redis.Headroom;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
@@ -57,6 +58,7 @@ public final class CacheState {
 
     private final Redis redis;
     private final CacheKeys keys;
+    private final Headroom headroom;
     private final AtomicInteger nextMark = new AtomicInteger();
 
     /** The generations of the latest reload to begin, and of the latest to finish. */
@@ -87,6 +89,7 @@ public final class CacheState {
 
     public CacheState(Redis redis, CacheKeys keys) {
         this.redis = redis;
+        this.headroom = new Headroom(redis);
         this.keys = keys;
     }
 
@@ -242,5 +245,9 @@ public final class CacheState {
 
     private static Instant fromMillis(String text) {
         return Instant.ofEpochMilli(Long.parseLong(text));
+    }
+
+    public Headroom headroom() {
+        return headroom;
     }
 }

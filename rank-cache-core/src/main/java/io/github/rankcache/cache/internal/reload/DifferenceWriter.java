@@ -10,6 +10,7 @@ import io.github.rankcache.cache.internal.local.ChangeFeed;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.redis.Command;
+import io.github.rankcache.internal.redis.Headroom;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
 import io.github.rankcache.internal.support.Json;
@@ -124,6 +125,11 @@ final class DifferenceWriter implements AutoCloseable {
             awaitOldestWave();
         }
         token.checkpoint();
+        Headroom headroom = target.state().headroom();
+        if ((written > 0 || headroom.isLacking())
+                && items.values().stream().anyMatch(item -> !item.value().isNone())) {
+            headroom.require(keys.index(batches.get(0).slot()));
+        }
         Set<Integer> fresh = SlotBatch.slots(batches);
         fresh.removeIf(slot -> !announced.add(slot));
         if (!fresh.isEmpty()) {

@@ -1,5 +1,6 @@
 package io.github.rankcache.cache.internal.reload;
 
+import io.github.rankcache.RankCacheException;
 import io.github.rankcache.cache.LoadReport;
 import io.github.rankcache.cache.internal.definition.CacheDefinition;
 import io.github.rankcache.cache.internal.definition.Preload;
@@ -250,6 +251,12 @@ public final class Reloader {
             reload.log(skippedRows);
             skippedRows = reload.report().skipped() > 0;
             return reload.report();
+        } catch (RankCacheException e) {
+            // A first load that does not fit frees what it took.
+            if (Redis.isFull(e) && lastSeen == null && reload.rows() > 0) {
+                new Sweep(target.redis(), keys, state.slots(), run).deleteValues();
+            }
+            throw e;
         } finally {
             running = null;
             nextCheck = Instant.MIN;

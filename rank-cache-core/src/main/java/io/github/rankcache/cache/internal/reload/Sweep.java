@@ -97,6 +97,25 @@ final class Sweep {
         return absent.sum();
     }
 
+    /** Deletes every value, which a full Redis allows too. */
+    void deleteValues() {
+        readIndex(entries ->
+                redis.callAll(SlotBatch.of(
+                                keys,
+                                entries.stream()
+                                        .filter(Indexed::held)
+                                        .map(Indexed::key)
+                                        .distinct()
+                                        .toList(),
+                                key -> key)
+                        .stream()
+                        .map(batch -> FORGET.command()
+                                .key(keys.index(batch.slot()))
+                                .keys(batch.items())
+                                .args(batch.items()))
+                        .toList()));
+    }
+
     /** Runs a script that takes data keys, for every key that the index lists. */
     void runOnAllKeys(Script script) {
         forEachPage(

@@ -105,7 +105,7 @@ public final class Invalidator {
     }
 
     public CompletableFuture<Void> flush() {
-        return retries.flush();
+        return retries.sendNow();
     }
 
     private void afterCommit(Change change) {

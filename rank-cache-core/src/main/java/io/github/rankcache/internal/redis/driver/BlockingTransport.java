@@ -86,4 +86,10 @@ class BlockingTransport implements Transport {
     public RedisConnectionFactory connectionFactory() {
         return factory;
     }
+
+    /** Redisson does so by default. */
+    @Override
+    public boolean mayReadReplicas() {
+        return true;
+    }
 }

@@ -40,6 +40,11 @@ final class JedisClusterTransport extends BlockingTransport {
     }
 
     @Override
+    public boolean mayReadReplicas() {
+        return false;
+    }
+
+    @Override
     public void send(Command command, CompletableFuture<Reply> reply) {
         if (command.script() == null) {
             super.send(command, reply);

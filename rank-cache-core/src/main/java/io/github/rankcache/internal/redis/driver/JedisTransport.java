@@ -36,6 +36,11 @@ final class JedisTransport extends BlockingTransport {
     }
 
     @Override
+    public boolean mayReadReplicas() {
+        return false;
+    }
+
+    @Override
     List<?> run(RedisConnection connection, Command command, CompletableFuture<Reply> reply) {
         // Of all the clients that Spring may use, a pipeline is the one thing that holds a particular connection.
         try (Pipeline pipeline = ReflectUtil.invoke(connection.getNativeConnection(), "pipelined");

@@ -126,4 +126,9 @@ final class LettuceTransport implements Transport {
     public RedisConnectionFactory connectionFactory() {
         return factory;
     }
+
+    @Override
+    public boolean mayReadReplicas() {
+        return factory.getClientConfiguration().getReadFrom().isPresent();
+    }
 }

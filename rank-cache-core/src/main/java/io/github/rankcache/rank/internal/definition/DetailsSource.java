@@ -27,11 +27,6 @@ public interface DetailsSource {
         };
     }
 
-    /** Tells whether the rows are known to have a field. It may ask the database. */
-    default boolean hasField(String name) {
-        return false;
-    }
-
     /**
      * The rows that were found, by id.
      *

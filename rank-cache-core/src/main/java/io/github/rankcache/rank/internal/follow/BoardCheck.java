@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.concurrent.StopToken;
+import io.github.rankcache.internal.redis.Redis;
+import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.support.Text;
 import io.github.rankcache.rank.internal.definition.BoardDefinition;
 import io.github.rankcache.rank.internal.definition.ViewFeed;
@@ -12,7 +14,7 @@ import io.github.rankcache.rank.internal.layout.Checks;
 import io.github.rankcache.rank.internal.layout.Generation;
 import io.github.rankcache.rank.internal.layout.Layout;
 import io.github.rankcache.rank.internal.source.EventSource;
-import io.github.rankcache.rank.internal.upkeep.Roller;
+import io.github.rankcache.rank.internal.upkeep.Sweeper;
 import io.github.rankcache.rank.internal.window.Window;
 import java.time.Clock;
 import java.time.Duration;
@@ -44,7 +46,7 @@ public final class BoardCheck {
 
     private final BoardDefinition board;
     private final BoardStore store;
-    private final Roller roller;
+    private final Sweeper sweeper;
     private final Clock clock;
     private final @Nullable EventSource source;
     private final @Nullable NewEvents newEvents;
@@ -66,7 +68,7 @@ public final class BoardCheck {
     public BoardCheck(
             BoardDefinition board,
             BoardStore store,
-            Roller roller,
+            Sweeper sweeper,
             Clock clock,
             @Nullable EventSource source,
             @Nullable NewEvents newEvents,
@@ -74,7 +76,7 @@ public final class BoardCheck {
             Duration settleTime) {
         this.board = board;
         this.store = store;
-        this.roller = roller;
+        this.sweeper = sweeper;
         this.clock = clock;
         this.source = source;
         this.newEvents = newEvents;
@@ -124,6 +126,11 @@ public final class BoardCheck {
                     check(new OpenCheck(stop, clock, generation, name, now, until, layout.next() != null, historyFrom));
             report.events += latestEvents.sum();
             return report;
+        } catch (RankCacheException e) {
+            if (Redis.isFull(e) && layout.next() != null) {
+                sweeper.discard(stop, generation, now);
+            }
+            throw e;
         } finally {
             close(state, name, follows);
         }
@@ -172,7 +179,7 @@ public final class BoardCheck {
         Report report = compare(check, true, part -> part.correct(split), () -> {
             for (Window window : generation.windows().keySet()) {
                 if (window instanceof Window.Bucketed bucketed) {
-                    new WindowCheck(store, roller, check, bucketed).run();
+                    new WindowCheck(store, sweeper.roller(), check, bucketed).run();
                 }
             }
         });
@@ -226,7 +233,16 @@ public final class BoardCheck {
         boolean atOnce = board.source() != null || targets.size() == 1;
         if (atOnce || !large) {
             try {
-                compare(check, targets, atOnce ? 0 : SMALL, readsSources, action, report);
+                compare(
+                        check,
+                        targets,
+                        atOnce ? 0 : SMALL,
+                        readsSources,
+                        part -> {
+                            refuseIfAllSkipped(check, part.events(), part.skipped());
+                            return action.applyAsLong(part);
+                        },
+                        report);
                 afterBuckets.run();
                 return report;
             } catch (Comparison.TooLargeException e) {
@@ -244,7 +260,23 @@ public final class BoardCheck {
                 .forEach(target -> compare(check, List.of(target), 0, readsSources, action, report));
         report.events = Math.max(report.events, inBuckets);
         large = report.size > SMALL / 2;
+        refuseIfAllSkipped(check, report.events, report.skipped);
         return report;
+    }
+
+    /** A routine check goes on, since the board must still lose the last usable rows when they are deleted. */
+    private void refuseIfAllSkipped(OpenCheck check, long events, long skipped) {
+        if (source != null
+                && events == 0
+                && skipped > 0
+                && (check.isBuilding() || check.generation().checks().isAwaited())) {
+            throw new InvalidSettingException(
+                    board.property(board.query() == null ? "source" : "query"),
+                    "none of its " + skipped
+                            + " rows can be ranked: in each, the id, time, points or scope is missing or not valid.",
+                    "Select the right columns. If such rows are expected,"
+                            + " leave them out, as with: where points is not null.");
+        }
     }
 
     private void compare(

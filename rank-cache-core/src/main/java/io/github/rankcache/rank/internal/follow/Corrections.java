@@ -94,6 +94,7 @@ final class Corrections {
         scopes = new LinkedHashMap<>();
         spent = 0;
         corrected += Futures.join(inFlight);
+        store.layouts().requireHeadroom();
         inFlight =
                 store.submit(generation, snapshot -> command(snapshot, batch)).thenApply(reply -> reply.whole(1));
     }

@@ -6,6 +6,7 @@ import io.github.rankcache.internal.redis.Script;
 import io.github.rankcache.rank.internal.layout.Generation;
 import io.github.rankcache.rank.internal.layout.ScriptCall;
 import io.github.rankcache.rank.internal.write.StoredValue;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -65,8 +66,10 @@ record FollowState(BoardStore store, Generation generation) {
     }
 
     private Position change(Map<String, ?> arguments) {
+        Map<String, Object> all = new HashMap<>(arguments);
+        all.put("tolerance", Generation.CLOCK_TOLERANCE_SECONDS);
         Reply reply = store.call(
-                generation, snapshot -> store.withFollowKeys(STATE, snapshot).with(arguments));
+                generation, snapshot -> store.withFollowKeys(STATE, snapshot).with(all));
         return new Position(reply.whole(1), reply.whole(2), reply.whole(3) == 1);
     }
 

@@ -125,7 +125,7 @@ public final class HiddenCheck {
                 StoredValue stored = entry.get(Tally.Side.STORED);
                 Mark mark = stored == null ? Mark.SHOWN : MARKS.get((int) stored.millis());
                 boolean given = entry.get(Tally.Side.SOURCE) != null;
-                if (given != (mark == Mark.QUERY)) {
+                if (given ? mark != Mark.QUERY : mark == Mark.QUERY || mark == Mark.HIDE) {
                     changes.add(new BoardWrite.Visibility(entry.id, List.of(mark), given ? Mark.QUERY : Mark.SHOWN));
                 }
             });

@@ -138,6 +138,7 @@ final class WindowCheck {
             Map<String, ScopeState> states = new LinkedHashMap<>();
             reading.forEach((scope, state) -> states.put(scope, Futures.join(state)));
             states.values().removeIf(state -> !state.current().containsKey(windowId));
+            store.layouts().requireHeadroom();
             Reply skipped = store.call(generation, snapshot -> command(snapshot, states));
             List<String> scopes = List.copyOf(states.keySet());
             wrong.keySet()

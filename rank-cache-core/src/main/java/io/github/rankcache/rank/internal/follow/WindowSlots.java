@@ -1,13 +1,12 @@
 package io.github.rankcache.rank.internal.follow;
 
 import io.github.rankcache.internal.concurrent.Futures;
-import io.github.rankcache.internal.redis.Script;
 import io.github.rankcache.rank.internal.definition.Score;
 import io.github.rankcache.rank.internal.layout.BoardKeys;
 import io.github.rankcache.rank.internal.layout.Generation;
 import io.github.rankcache.rank.internal.layout.Rules;
 import io.github.rankcache.rank.internal.layout.ScopeState;
-import io.github.rankcache.rank.internal.layout.ScriptCall;
+import io.github.rankcache.rank.internal.upkeep.Roller;
 import io.github.rankcache.rank.internal.window.Window;
 import io.github.rankcache.rank.internal.write.StoredValue;
 import java.time.ZoneId;
@@ -17,7 +16,6 @@ import java.util.function.BiConsumer;
 /** Reads the slots of windows for a check. */
 final class WindowSlots {
 
-    private static final Script DROP = Script.load(WindowSlots.class, "drop-window.lua");
     private static final StoredValue ANY = new StoredValue(0, 0);
 
     private WindowSlots() {}
@@ -32,11 +30,16 @@ final class WindowSlots {
         if (current == null || current.span().to() <= window.span(latest, zone).to()) {
             return state;
         }
-        store.call(check.generation(), snapshot -> {
-            ScriptCall call = store.layouts().call(DROP, snapshot, store.keys().state(keysOf.id(), scope));
-            call.keys(store.keys().window(keysOf.id(), id, scope));
-            return call.with(Map.of("window", id));
-        });
+        store.call(
+                check.generation(),
+                snapshot -> Roller.drop(
+                        store.layouts(),
+                        store.keys(),
+                        snapshot,
+                        keysOf.id(),
+                        scope,
+                        id,
+                        Map.of("current", current.head())));
         return Futures.join(store.layouts().readScope(keysOf.id(), scope));
     }
 

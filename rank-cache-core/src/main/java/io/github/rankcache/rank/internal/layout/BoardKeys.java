@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
  *   <dt>{@code layout}, hash
  *   <dd>{@code format}; {@code layout}, the {@link Layout} as JSON; {@code version}, which every script checks;
  *       {@code owner}, as in the layout; {@code disputed}, since when a node with other rules has had no answer;
- *       {@code added}, set by the first {@code add}; {@code changes}, a counter; {@code wanted:<window>}, when a node
- *       last asked for that window; {@code hides}, the number of the latest hide or show
+ *       {@code added}, set by the first {@code add}; {@code partial}, set once the board itself may lack points of its
+ *       scopes; {@code changes}, a counter; {@code wanted:<window>}, when a node last asked for that window;
+ *       {@code hides}, the number of the latest hide or show
  *   <dt>{@code hidden}, hash
  *   <dd>each hidden id, and why it is hidden
  *   <dt>{@code hidden-log}, sorted set

@@ -67,17 +67,34 @@ public final class GenerationCall {
     private Map<String, ?> describe(Window window) {
         Span span = window.span(now, generation.zone());
         return Map.of(
-                "id", generation.idOf(window),
-                "kind", window.kind(),
-                "head", new ScopeState.Slot("a", span, false).head(),
-                "from", span.from(),
-                "overdue", window.overdueScore(span),
-                "keptFrom", window instanceof Window.Bucketed bucketed ? generation.keptFrom(bucketed.unit(), now) : 0,
-                "halfLife", window instanceof Window.Decay decay ? decay.halfLife() : 0);
+                "id",
+                generation.idOf(window),
+                "kind",
+                window.kind(),
+                "unit",
+                window instanceof Window.Bucketed bucketed ? bucketed.unit().seconds : 0,
+                "head",
+                new ScopeState.Slot("a", span, false).head(),
+                "from",
+                span.from(),
+                "overdue",
+                window.overdueScore(span),
+                "keptFrom",
+                window instanceof Window.Bucketed bucketed ? generation.keptFrom(bucketed.unit(), now) : 0,
+                "halfLife",
+                window instanceof Window.Decay decay ? decay.halfLife() : 0);
     }
 
     private Map<String, Long> describe(Bucket bucket) {
         Span span = bucket.span(generation.zone());
-        return Map.of("from", span.from(), "to", span.to(), "expiry", generation.expiry(bucket));
+        return Map.of(
+                "unit",
+                bucket.unit().seconds,
+                "from",
+                span.from(),
+                "to",
+                span.to(),
+                "expiry",
+                generation.expiry(bucket));
     }
 }

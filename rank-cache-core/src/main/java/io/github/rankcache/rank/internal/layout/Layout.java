@@ -106,4 +106,12 @@ public record Layout(
                 retired.stream().filter(id -> !id.equals(generation)).toList();
         return new Layout(live, next, left, needsCleanup, hiding, owner);
     }
+
+    /** Retires the keys of the generation being built, and begins it anew. Its points from views exist nowhere else. */
+    public Layout withNextEmptied() {
+        return next == null
+                ? this
+                : withNext(new Generation(
+                        Generation.randomId(), next.rules(), next.windows(), next.viewsId(), next.checks()));
+    }
 }

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.concurrent.Futures;
+import io.github.rankcache.internal.job.ClockCheck;
 import io.github.rankcache.internal.redis.Command;
+import io.github.rankcache.internal.redis.Headroom;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
@@ -48,13 +50,18 @@ public final class LayoutStore {
     private final BoardKeys keys;
     private final LayoutPlanner planner;
     private final Duration leaseTime;
+    private final Headroom headroom;
+    private final ClockCheck clocks;
     private final SharedReads<Boolean, LayoutSnapshot> refreshes;
     private volatile @Nullable LayoutSnapshot current;
     private volatile boolean ownRulesStored;
     private volatile boolean started;
     private volatile boolean refused;
 
-    public LayoutStore(Redis redis, Clock clock, BoardKeys keys, LayoutPlanner planner, Duration leaseTime) {
+    public LayoutStore(
+            Redis redis, Clock clock, ClockCheck clocks, BoardKeys keys, LayoutPlanner planner, Duration leaseTime) {
+        this.clocks = clocks;
+        this.headroom = new Headroom(redis);
         this.leaseTime = leaseTime;
         this.redis = redis;
         this.clock = clock;
@@ -69,9 +76,18 @@ public final class LayoutStore {
         return reply.size() > 0 && "stale".equals(reply.textOrNull(0));
     }
 
-    /** Begins a call of a script that runs only if Redis still has this layout. Its own keys begin with these. */
+    /**
+     * Begins a call of a script that runs only if Redis still has this layout. Its own keys begin with these. Every
+     * such script goes by this node's time, so there is none while that is wrong.
+     */
     public ScriptCall call(Script script, LayoutSnapshot snapshot, String... ownKeys) {
+        clocks.requireAgreement(this::refresh);
         return new ScriptCall(script, keys, snapshot, ownKeys);
+    }
+
+    /** Comes before each slice of background work that can make the board larger. */
+    public void requireHeadroom() {
+        headroom.require(keys.layout());
     }
 
     @Nullable
@@ -181,20 +197,23 @@ public final class LayoutStore {
                 .args(planner.definition().windows().stream()
                         .map(Window::storedName)
                         .toList());
-        return redis.submit(fetch).thenCompose(reply -> {
-            Map<String, String> fields = reply.pairsFrom(1);
-            LayoutSnapshot stored = parse(fields);
-            Layout wanted = stored == null ? planner.initial() : reconcile(stored.layout(), fields, reply.whole(0));
-            if (stored != null && FORMAT.equals(fields.get("format")) && wanted.equals(stored.layout())) {
-                ownRulesStored = true;
-                current = stored;
-                wanted = change.apply(stored);
-                if (wanted.equals(stored.layout())) {
-                    return CompletableFuture.completedFuture(stored);
-                }
-            }
-            return redis.submit(store(stored, wanted)).thenCompose(ignored -> load(change, conflicts + 1));
-        });
+        return redis.submit(fetch)
+                .thenCompose(reply -> clocks.compareWithRedis(reply.whole(0)).thenApply(compared -> reply))
+                .thenCompose(reply -> {
+                    Map<String, String> fields = reply.pairsFrom(1);
+                    LayoutSnapshot stored = parse(fields);
+                    Layout wanted =
+                            stored == null ? planner.initial() : reconcile(stored.layout(), fields, reply.whole(0));
+                    if (stored != null && FORMAT.equals(fields.get("format")) && wanted.equals(stored.layout())) {
+                        ownRulesStored = true;
+                        current = stored;
+                        wanted = change.apply(stored);
+                        if (wanted.equals(stored.layout())) {
+                            return CompletableFuture.completedFuture(stored);
+                        }
+                    }
+                    return redis.submit(store(stored, wanted)).thenCompose(ignored -> load(change, conflicts + 1));
+                });
     }
 
     private @Nullable LayoutSnapshot parse(Map<String, String> fields) {

@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -45,7 +44,6 @@ public final class DetailsJoin {
     private final RowCheck check;
     private final Redis redis;
     private final DegradedReads partial;
-    private final AtomicBoolean warnedOfColumn = new AtomicBoolean();
 
     /**
      * A part of a window.
@@ -71,13 +69,6 @@ public final class DetailsJoin {
         requireNonNull(rows.send(List.of()));
         if (counts != null) {
             requireNonNull(counts.send(List.of()).apply(List.of()));
-        }
-    }
-
-    /** Warns if the live count replaces a column. If this cannot tell, the first row with that column does. */
-    public void checkColumns() {
-        if (counts != null && rows.hasField(VIEWS)) {
-            warnOfColumn();
         }
     }
 
@@ -176,22 +167,12 @@ public final class DetailsJoin {
         }
     }
 
-    /** Templates rely on the field, so an unknown count is the row's own {@code views} column, or else 0. */
-    private Map<String, Object> withViews(Map<String, Object> row, @Nullable Long count) {
+    /** An unknown count is left out, so that only a {@code views} column of the row itself can stand in for it. */
+    private static Map<String, Object> withViews(Map<String, Object> row, @Nullable Long count) {
         Map<String, Object> fields = new LinkedHashMap<>(row);
-        Object column = row.get(VIEWS);
-        if (column != null) {
-            warnOfColumn();
+        if (count != null) {
+            fields.put(VIEWS, count);
         }
-        fields.put(VIEWS, count != null ? count : column instanceof Number stored ? stored.longValue() : 0L);
         return fields;
-    }
-
-    private void warnOfColumn() {
-        if (!warnedOfColumn.get() && !warnedOfColumn.getAndSet(true)) {
-            log.warn("The details of board " + definition.name() + " have a column views, which the live count of "
-                    + definition.property("views")
-                    + " replaces. To keep both, rename the column in the cache's query.");
-        }
     }
 }

@@ -1,5 +1,6 @@
 package io.github.rankcache.rank.internal.upkeep;
 
+import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.monitor.Activity;
@@ -19,6 +20,7 @@ import io.github.rankcache.rank.internal.window.Span;
 import io.github.rankcache.rank.internal.window.Window;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,12 +33,24 @@ import org.jspecify.annotations.Nullable;
  * <p>The next span is built beside the current one, which is still read and written. A sum is the current window less
  * the buckets that leave plus those that arrive, or the plain union of its buckets where those are fewer. A span that
  * has been begun is always finished first, so that nodes whose clocks differ never undo each other's work.
+ *
+ * <p>A span for which Redis has no room is deleted again. When its time has come, it is built from its buckets in the
+ * room of the old one.
  */
 public record Roller(Redis redis, LayoutStore layouts, BoardKeys keys, Activity rollovers) {
     private static final Script ROLL = Script.load(Roller.class, "roll.lua");
+    private static final Script DROP = Script.load(Roller.class, "drop-window.lua");
 
     /** Long enough for some ten million members. Building earlier would only double memory and writes for longer. */
     private static final long MAX_LEAD_SECONDS = 900;
+
+    /**
+     * The call that builds some of a span.
+     *
+     * @param hasRoom whether the span takes the room of one that was deleted for it
+     * @param ifFull the arguments of {@code drop-window.lua} if Redis has no room for it
+     */
+    private record Slice(Command command, String window, boolean hasRoom, Map<String, ?> ifFull) {}
 
     /** Returns the epoch second from which a window's next span is built ahead of its rollover. */
     static long buildsAheadFrom(Window window, long now, ZoneId zone) {
@@ -50,14 +64,41 @@ public record Roller(Redis redis, LayoutStore layouts, BoardKeys keys, Activity 
     public void roll(StopToken stop, String generationId, String scope, Window window, long now, @Nullable Span ahead) {
         LayoutSnapshot snapshot = Futures.join(layouts.get());
         while (true) {
-            Command slice = plan(snapshot, generationId, scope, window, now, ahead);
+            Slice slice = plan(snapshot, generationId, scope, window, now, ahead);
             if (slice == null) {
                 return;
             }
-            if (LayoutStore.isStale(rollovers.run(() -> runSlices(stop, slice)))) {
-                snapshot = Futures.join(layouts.refresh());
+            try {
+                if (LayoutStore.isStale(rollovers.run(() -> runSlices(stop, slice)))) {
+                    snapshot = Futures.join(layouts.refresh());
+                }
+            } catch (RankCacheException e) {
+                if (!Redis.isFull(e)) {
+                    throw e;
+                }
+                Futures.join(layouts.run(latest -> redis.submit(
+                        drop(layouts, keys, latest, generationId, scope, slice.window(), slice.ifFull()))));
+                if (!slice.ifFull().containsKey("replacement")) {
+                    throw e;
+                }
             }
         }
+    }
+
+    /** Returns the call that deletes a scope's window, unless that has moved on. */
+    public static Command drop(
+            LayoutStore layouts,
+            BoardKeys keys,
+            LayoutSnapshot snapshot,
+            String generation,
+            String scope,
+            String window,
+            Map<String, ?> arguments) {
+        ScriptCall call = layouts.call(DROP, snapshot, keys.state(generation, scope));
+        call.keys(keys.window(generation, window, scope));
+        Map<String, Object> all = new HashMap<>(arguments);
+        all.put("window", window);
+        return call.with(all);
     }
 
     boolean isRolled(
@@ -65,17 +106,21 @@ public record Roller(Redis redis, LayoutStore layouts, BoardKeys keys, Activity 
         return plan(snapshot, generationId, scope, window, now, ahead) == null;
     }
 
-    private Reply runSlices(StopToken stop, Command slice) {
-        Reply reply;
-        do {
+    private Reply runSlices(StopToken stop, Slice slice) {
+        stop.checkpoint();
+        Reply reply = redis.call(slice.command());
+        while (reply.text(0).equals("more")) {
             stop.checkpoint();
-            reply = redis.call(slice);
-        } while (reply.text(0).equals("more"));
+            if (!slice.hasRoom()) {
+                layouts.requireHeadroom();
+            }
+            reply = redis.call(slice.command());
+        }
         return reply;
     }
 
     /** Returns the call that builds the span due next, or null if none is. */
-    private @Nullable Command plan(
+    private @Nullable Slice plan(
             LayoutSnapshot snapshot, String generationId, String scope, Window window, long now, @Nullable Span ahead) {
         Generation generation = snapshot.layout().generationsAndViews().stream()
                 .filter(known -> known.id().equals(generationId))
@@ -105,7 +150,7 @@ public record Roller(Redis redis, LayoutStore layouts, BoardKeys keys, Activity 
         List<Map<String, ?>> sources = new ArrayList<>();
         sources(generation, scope, window, id, current, target.span())
                 .forEach((key, weight) -> sources.add(Map.of("sourceKey", call.key(key), "weight", weight)));
-        return call.with(Map.of(
+        Command command = call.with(Map.of(
                 "window",
                 id,
                 "mode",
@@ -120,6 +165,19 @@ public record Roller(Redis redis, LayoutStore layouts, BoardKeys keys, Activity 
                 target.head(),
                 "sources",
                 sources));
+        // A window's first span is in slot a, so slot b alone tells every node that it replaces one.
+        boolean replaces = current == null && target.name().equals("b");
+        return new Slice(
+                command,
+                id,
+                replaces,
+                current != null && behind && window instanceof Window.Bucketed
+                        ? Map.of(
+                                "current",
+                                current.head(),
+                                "replacement",
+                                new ScopeState.Slot("b", present, false).head())
+                        : Map.of("current", current == null ? "" : current.head(), "onlyNext", true));
     }
 
     /**

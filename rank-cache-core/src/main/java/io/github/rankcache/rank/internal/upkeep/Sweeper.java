@@ -52,6 +52,19 @@ public record Sweeper(Redis redis, LayoutStore layouts, BoardKeys keys, Roller r
         return Stream.ofNullable(layout.live()).flatMap(Generation::andViews).toList();
     }
 
+    /** Frees the keys of a generation that could not be built, which then begins anew. */
+    public void discard(StopToken stop, Generation building, long now) {
+        LayoutSnapshot snapshot =
+                layouts.update(stored -> stored.layout().latest().id().equals(building.id())
+                        ? stored.layout().withNextEmptied()
+                        : stored.layout());
+        while (!snapshot.layout().retired().isEmpty()) {
+            stop.checkpoint();
+            sweepSome(stop, snapshot, now);
+            snapshot = layouts.refreshNow();
+        }
+    }
+
     /** Sweeps a few scopes. */
     void sweepSome(StopToken stop, LayoutSnapshot snapshot, long now) {
         Layout layout = snapshot.layout();

@@ -112,11 +112,12 @@ public final class Upkeep {
         if (due && !run.tryLease()) {
             return false;
         }
-        open.forEach(goal -> rollTo(run, goal, now));
-        unchecked.forEach(goal -> reached.put(goal, true));
+        // The sweep comes first, since a rollover may need the memory that it frees.
         if (sweepAt <= now) {
             sweep(run);
         }
+        open.forEach(goal -> rollTo(run, goal, now));
+        unchecked.forEach(goal -> reached.put(goal, true));
         return due;
     }
 

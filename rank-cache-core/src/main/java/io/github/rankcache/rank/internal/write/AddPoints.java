@@ -73,11 +73,7 @@ public record AddPoints(Redis redis, Clock clock, LayoutStore layouts, BoardKeys
             for (Generation generation : targets.apply(snapshot.layout())) {
                 boolean timed = generation.rules().isTimed();
                 Map<String, Object> described = describe(
-                        call,
-                        generation,
-                        now,
-                        group(generation, new KeptBuckets(generation, now), entries),
-                        value -> List.of(value.text(timed)));
+                        call, generation, now, group(generation, now, entries), value -> List.of(value.text(timed)));
                 Rules.Sources sources = generation.rules().sources();
                 boolean checked =
                         sender.containsKey("origin") ? !sources.dailyTables().isEmpty() : sources.events();
@@ -88,6 +84,7 @@ public record AddPoints(Redis redis, Clock clock, LayoutStore layouts, BoardKeys
             }
             Map<String, Object> arguments = new HashMap<>(sender);
             arguments.put("now", now);
+            arguments.put("tolerance", Generation.CLOCK_TOLERANCE_SECONDS);
             arguments.put("generations", generations);
             return redis.submit(call.with(arguments));
         });
@@ -156,14 +153,23 @@ public record AddPoints(Redis redis, Clock clock, LayoutStore layouts, BoardKeys
 
     /** Returns stored values by scope, time group and id. */
     private static Map<String, Map<Long, Map<String, StoredValue>>> group(
-            Generation generation, KeptBuckets kept, List<Points> entries) {
+            Generation generation, long now, List<Points> entries) {
+        KeptBuckets kept = new KeptBuckets(generation, now);
         Map<String, Map<Long, Map<String, StoredValue>>> scopes = new HashMap<>();
         Score score = generation.score();
-        for (Points points : entries) {
+        for (Points given : entries) {
+            // Only a clock that was wrong at the call gives such a time.
+            Points points =
+                    given.second > now + 2 * Generation.CLOCK_TOLERANCE_SECONDS ? given.movedTo(now * 1000) : given;
             for (String scope : generation.targets(points.scope)) {
                 scopes.computeIfAbsent(scope, unused -> new HashMap<>())
                         .computeIfAbsent(kept.timeGroup(points.second), unused -> new HashMap<>())
-                        .merge(points.id, points.stored(score), (a, b) -> a.combine(score, b));
+                        .merge(
+                                points.id,
+                                points.stored(score),
+                                (earlier, later) -> score == Score.LATEST && earlier.millis() == later.millis()
+                                        ? later
+                                        : earlier.combine(score, later));
             }
         }
         return scopes;

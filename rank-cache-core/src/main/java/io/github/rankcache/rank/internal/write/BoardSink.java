@@ -2,6 +2,7 @@ package io.github.rankcache.rank.internal.write;
 
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.redis.Redis;
+import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.write.Batch;
 import io.github.rankcache.internal.write.Priority;
 import io.github.rankcache.internal.write.Sink;
@@ -34,7 +35,7 @@ public final class BoardSink implements Sink<BoardWrite> {
     public BoardSink(Redis redis, Clock clock, LayoutStore layouts, BoardKeys keys) {
         this.layouts = layouts;
         this.addPoints = new AddPoints(redis, clock, layouts, keys);
-        this.erasePoints = new ErasePoints(redis, layouts, keys);
+        this.erasePoints = new ErasePoints(redis, clock, layouts, keys);
         this.hideIds = new HideIds(redis, layouts, keys);
     }
 
@@ -58,12 +59,13 @@ public final class BoardSink implements Sink<BoardWrite> {
         }
     }
 
-    /** Most of a script's work is per scope, so a scope's points should travel together. */
+    /** Most of a script's work is per scope, so a scope's points should travel together, unless their order matters. */
     @Override
     public void sort(List<BoardWrite> writes) {
         writes.sort(Comparator.comparing(
-                write -> write instanceof Points points ? points.scope : null,
-                Comparator.nullsFirst(Comparator.<String>naturalOrder())));
+                write -> write instanceof Points points ? points : null,
+                Comparator.nullsFirst(Comparator.<Points>comparingLong(points -> points.call)
+                        .thenComparing(points -> points.scope))));
     }
 
     @Override
@@ -105,11 +107,17 @@ public final class BoardSink implements Sink<BoardWrite> {
         if (first instanceof Points) {
             Map<Integer, List<Points>> scripts =
                     batch.as(Points.class).entries().stream().collect(Collectors.groupingBy(points -> points.script));
-            return Futures.all(scripts.entrySet().stream()
+            List<CompletableFuture<Reply>> replies = scripts.entrySet().stream()
                     .map(script ->
                             new Batch<>(batch.writer() + "/" + script.getKey(), batch.sequence(), script.getValue()))
                     .map(addPoints::write)
-                    .toList());
+                    .toList();
+            // The batch is given up only when none of its scripts is worth a retry.
+            return Futures.all(replies.stream()
+                            .map(reply -> reply.exceptionallyCompose(failure ->
+                                    Redis.isFinal(failure) ? CompletableFuture.completedFuture(null) : reply))
+                            .toList())
+                    .thenCompose(settled -> Futures.all(replies));
         }
         return first instanceof BoardWrite.Erasure
                 ? erasePoints.erase(batch.as(BoardWrite.Erasure.class))

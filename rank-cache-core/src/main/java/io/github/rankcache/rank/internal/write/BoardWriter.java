@@ -3,6 +3,7 @@ package io.github.rankcache.rank.internal.write;
 import io.github.rankcache.BufferFullException;
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.concurrent.Deadline;
+import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.monitor.Activity;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.transaction.HostTransaction;
@@ -11,6 +12,7 @@ import io.github.rankcache.internal.write.WriteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -20,17 +22,23 @@ public final class BoardWriter {
     private final String board;
     private final WriteBuffer buffer;
     private final BatchWriter<BoardWrite> writer;
+    private final @Nullable AtomicLong calls;
     private final LongAdder dropped = new LongAdder();
     private volatile long lastAddedSecond = -1;
     private volatile Deadline addedLately = Deadline.after(Duration.ZERO);
 
-    public BoardWriter(String board, WriteBuffer buffer, BoardSink sink) {
+    /** {@code ordersCalls} is for a board itself that keeps the latest of the calls on its scopes. */
+    public BoardWriter(String board, boolean ordersCalls, WriteBuffer buffer, BoardSink sink) {
+        this.calls = ordersCalls ? new AtomicLong() : null;
         this.board = board;
         this.buffer = buffer;
         this.writer = buffer.writer("Writing to board " + board, sink);
     }
 
     public void add(Points points) {
+        if (calls != null) {
+            points.call = calls.incrementAndGet();
+        }
         if (points.second != lastAddedSecond) {
             lastAddedSecond = points.second;
             addedLately = Deadline.after(Duration.ofMinutes(10));
@@ -50,7 +58,7 @@ public final class BoardWriter {
     public void setHidden(String id, boolean hidden) {
         afterCommit(() -> writer.forceInOrder(
                 hidden
-                        ? new BoardWrite.Visibility(id, List.of(Mark.SHOWN, Mark.NO_ROW), Mark.CALL)
+                        ? new BoardWrite.Visibility(id, List.of(Mark.SHOWN, Mark.NO_ROW), Mark.HIDE)
                         : new BoardWrite.Visibility(id, List.of(Mark.values()), Mark.SHOWN)));
     }
 
@@ -73,14 +81,30 @@ public final class BoardWriter {
         return buffer.full("Board " + board + " cannot take the write");
     }
 
+    /** Also reports writes that were lost. */
     public CompletableFuture<Void> flush() {
         return writer.flush();
+    }
+
+    public CompletableFuture<Void> sendNow() {
+        return writer.sendNow();
+    }
+
+    /** Gives up points from views if Redis will never accept them, so that they do not hold up their sync. */
+    public CompletableFuture<?> giveUpIfRejected(CompletableFuture<?> sent, int entries) {
+        return sent.thenRun(() -> {}).exceptionallyCompose(failure -> {
+            if (!Redis.isFinal(failure)) {
+                return CompletableFuture.failedFuture(failure);
+            }
+            writer.lost(entries, Futures.unwrap(failure));
+            return CompletableFuture.completedFuture(null);
+        });
     }
 
     /** Waits until a read sees this node's writes. If Redis refuses them, as when it is full, the read goes ahead. */
     public void awaitSent(Deadline deadline) {
         try {
-            deadline.await(writer.flush());
+            deadline.await(writer.sendNow());
         } catch (RankCacheException e) {
             if (!Redis.isRefusal(e)) {
                 throw e;

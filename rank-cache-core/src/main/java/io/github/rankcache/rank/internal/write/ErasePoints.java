@@ -7,21 +7,26 @@ import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
 import io.github.rankcache.internal.write.Batch;
+import io.github.rankcache.rank.internal.definition.Score;
 import io.github.rankcache.rank.internal.layout.BoardKeys;
 import io.github.rankcache.rank.internal.layout.Generation;
+import io.github.rankcache.rank.internal.layout.GenerationCall;
 import io.github.rankcache.rank.internal.layout.LayoutStore;
 import io.github.rankcache.rank.internal.layout.ScopeState;
 import io.github.rankcache.rank.internal.layout.ScriptCall;
+import io.github.rankcache.rank.internal.window.Bucket;
+import java.time.Clock;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
 /** Sends a batch of removals, or one clear, to {@code erase.lua}. */
-record ErasePoints(Redis redis, LayoutStore layouts, BoardKeys keys) {
+record ErasePoints(Redis redis, Clock clock, LayoutStore layouts, BoardKeys keys) {
     private static final Script SCRIPT = Script.load(ErasePoints.class, "erase.lua");
 
     /** The ids to take out of one scope of one generation; none for everything. */
@@ -32,7 +37,7 @@ record ErasePoints(Redis redis, LayoutStore layouts, BoardKeys keys) {
         return layouts.run(snapshot -> {
             List<ErasedScope> scopes = new ArrayList<>();
             for (Generation generation : snapshot.layout().generationsAndViews()) {
-                idsByScope(generation, batch.entries())
+                idsByScope(batch.entries())
                         .forEach((scope, ids) -> scopes.add(
                                 new ErasedScope(generation, scope, ids, layouts.readScope(generation.id(), scope))));
             }
@@ -46,20 +51,38 @@ record ErasePoints(Redis redis, LayoutStore layouts, BoardKeys keys) {
         });
     }
 
-    private static Map<String, Set<String>> idsByScope(Generation generation, List<BoardWrite.Erasure> erasures) {
-        Map<String, Set<String>> scopes = new HashMap<>();
+    /** The board itself comes last, so that what is removed from it stays so when a scope's points are taken out. */
+    private static Map<String, Set<String>> idsByScope(List<BoardWrite.Erasure> erasures) {
+        Map<String, Set<String>> scopes = new TreeMap<>(Comparator.reverseOrder());
         for (BoardWrite.Erasure erasure : erasures) {
-            String id = erasure.id();
-            if (id == null) {
-                scopes.put(erasure.scope(), Set.of());
-            } else {
-                generation
-                        .targets(erasure.scope())
-                        .forEach(scope -> scopes.computeIfAbsent(scope, unused -> new HashSet<>())
-                                .add(id));
+            Set<String> ids = scopes.computeIfAbsent(erasure.scope(), unused -> new HashSet<>());
+            if (erasure.id() != null) {
+                ids.add(erasure.id());
             }
         }
         return scopes;
+    }
+
+    /**
+     * Describes the scope and the board itself, if the scope's points are to be taken out of that. Only a sum can be.
+     */
+    private Object rollUp(ScriptCall call, ErasedScope scope) {
+        Generation generation = scope.generation();
+        ScopeState state = scope.state().join();
+        if (generation.targets(scope.name()).size() == 1
+                || generation.score() != Score.SUM
+                || scope.ids().isEmpty()
+                || !state.exists()) {
+            return false;
+        }
+        long now = clock.instant().getEpochSecond();
+        List<Bucket> kept = state.buckets().stream()
+                .filter(bucket -> generation.reach(bucket.unit()) > 0 && generation.expiry(bucket) > now)
+                .toList();
+        GenerationCall described = new GenerationCall(call, keys, generation, now);
+        described.addScope(scope.name(), kept);
+        described.addScope(BoardKeys.ROOT, kept);
+        return described.arguments();
     }
 
     private Map<String, ?> describe(ScriptCall call, ErasedScope scope) {
@@ -74,6 +97,7 @@ record ErasePoints(Redis redis, LayoutStore layouts, BoardKeys keys) {
         return Map.ofEntries(
                 entry("name", scope.name()),
                 entry("rev", state.rev()),
+                entry("rollUp", rollUp(call, scope)),
                 entry("mode", generation.score().mode()),
                 entry("ties", generation.rules().ties().text()),
                 entry("scopesKey", call.key(keys.scopes(generation.id()))),

@@ -7,6 +7,9 @@ public enum Mark {
     SHOWN,
     /** The board's {@code details} have no row for it. */
     NO_ROW,
+    /** A call hid it. If the board has a {@code hidden-query}, that has the last word. */
+    HIDE,
+    /** A call hid it under release 0.2.0, and so it stays hidden even if the query does not give it. */
     CALL,
     /** The {@code hidden-query} gave it, and so decides when it is shown again. */
     QUERY;

@@ -17,6 +17,9 @@ public final class Points implements BoardWrite {
     /** Which script of its batch carries it. A retry must split the batch as the first attempt did. */
     int script;
 
+    /** Orders the calls of this node where that matters across scopes, and is otherwise 0. */
+    long call;
+
     private double sum;
     private double highest;
     private double lowest;
@@ -69,15 +72,26 @@ public final class Points implements BoardWrite {
             lowest = points;
             lowestAt = millis;
         }
-        if (millis > latestAt || (millis == latestAt && points > latest)) {
+        if (millis >= latestAt) {
+            call = later.call;
             latest = points;
             latestAt = millis;
         }
     }
 
+    /** Returns the same points as of another time. */
+    Points movedTo(long millis) {
+        Points moved = new Points(scope, id, millis, latest);
+        moved.sum = sum;
+        moved.highest = highest;
+        moved.lowest = lowest;
+        moved.lastGainAt = lastGainAt > 0 ? millis : 0;
+        return moved;
+    }
+
     @Override
     public int bytes() {
-        return 96 + Sink.bytesOf(id) + Sink.bytesOf(scope);
+        return 104 + Sink.bytesOf(id) + Sink.bytesOf(scope);
     }
 
     StoredValue stored(Score score) {

@@ -31,7 +31,10 @@ public record StoredValue(double score, long millis) {
         return a.score == b.score && a.millis == b.millis;
     }
 
-    /** Combines two values as {@code scores.lua} does. */
+    /**
+     * Combines two values as {@code scores.lua} does, except that a source's rows have no order: of two latest values
+     * for the same time, the higher counts.
+     */
     public StoredValue combine(Score kind, StoredValue other) {
         return switch (kind) {
             case SUM -> new StoredValue(Score.round(score + other.score), Math.max(millis, other.millis));

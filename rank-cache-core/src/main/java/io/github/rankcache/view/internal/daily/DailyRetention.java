@@ -22,6 +22,7 @@ public final class DailyRetention {
     private final DailyTable table;
     private final long days;
     private final Supplier<LocalDate> today;
+    private final Runnable requireRightDate;
     private final ExclusiveJob job;
     private volatile LocalDate lastSeen = LocalDate.MIN;
 
@@ -35,6 +36,7 @@ public final class DailyRetention {
         this.table = table;
         this.days = requireNonNull(definition.dailyRetention()).toDays();
         this.today = today;
+        this.requireRightDate = () -> jobs.clocks().requireAgreementWith(requireNonNull(definition.dataSource()));
         this.job = jobs.exclusive(
                 "Deleting old days of counter " + definition.name(),
                 keys.syncLease() + ":retention",
@@ -57,6 +59,7 @@ public final class DailyRetention {
         if (table.oldestDay().filter(firstKept::isAfter).isEmpty() || !run.tryLease()) {
             return false;
         }
+        requireRightDate.run();
         while (table.deleteBefore(firstKept, run)) {
             run.checkpoint();
         }

@@ -1,10 +1,10 @@
 -- Changes how far a board has been followed. FollowState.java explains the fields and the operations.
 -- KEYS: the common ones, follow, notes, check-notes
--- Arguments: operation, and those of second, check, followed and keepsNoting that it needs
+-- Arguments: operation, tolerance (of clocks), and those of second, check, followed and keepsNoting that it needs
 -- Result: {'stale'}, {'superseded'}, or {'ok', from, to, 1 if the notes begin anew}
 --#include ../layout/common.lua
 local follow, check_notes = KEYS[4], KEYS[6]
-local TOLERANCE, KEPT = 300, 60
+local KEPT = 60
 local from, to, check = unpack(redis.call('HMGET', follow, 'from', 'to', 'check'))
 from, to = tonumber(from), tonumber(to)
 local operation, second, anew = args.operation, args.second, 0
@@ -15,8 +15,8 @@ local function end_check()
 end
 
 if operation == 'resume' or operation == 'open' then
-  local stalled = from and not check and second > to + TOLERANCE
-  if not from or stalled or to > second + TOLERANCE or not args.keepsNoting then
+  local stalled = from and not check and second > to + args.tolerance
+  if not from or stalled or to > second + args.tolerance or not args.keepsNoting then
     from, to, anew = second, second, 1
     end_check()
     redis.call('HSET', follow, 'from', from, 'to', to)

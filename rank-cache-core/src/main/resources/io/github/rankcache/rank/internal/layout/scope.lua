@@ -1,7 +1,7 @@
 -- Lists a scope's windows and buckets in its state before they are written. GenerationCall.java gives the arguments:
 --   generation: mode, ties, scopesKey, windows, buckets (by name), scopes
---   window: id, kind, head (its slot if it starts now), from, overdue, keptFrom (of its buckets), halfLife
---   bucket: from, to, expiry
+--   window: id, kind, unit, head (its slot if it starts now), from, overdue, keptFrom (of its buckets), halfLife
+--   bucket: unit, from, to, expiry
 --   scope: name, prefix (of its notes), stateKey, windowKeys (in the order of the windows), bucketKeys (by name)
 
 local function list_changed(generation, scope, sweep_at)

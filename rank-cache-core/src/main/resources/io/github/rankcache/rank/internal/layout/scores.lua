@@ -19,6 +19,7 @@ local function plain_combiner(mode)
 end
 
 -- The time of a sum is that of its newest positive event, or 0. That of a best value is when it was first reached.
+-- Of two latest values for the same time, the one that came second counts.
 local function timed_combiner(mode)
   return function(a, b)
     if mode == 'sum' then
@@ -26,7 +27,7 @@ local function timed_combiner(mode)
     elseif mode == 'min' then
       return (a.score < b.score or (a.score == b.score and a.time < b.time)) and a or b
     end
-    return (a.time > b.time or (a.time == b.time and a.score < b.score)) and a or b
+    return a.time > b.time and a or b
   end
 end
 

@@ -1,7 +1,7 @@
 -- Adds one batch of points to their buckets and to every window that holds them, the one being built included.
 -- It also notes those that a check must add to what it reads from a source; FollowState.java explains which.
 -- KEYS: the common ones, writers, follow, notes, check-notes, and those that the arguments point to
--- Arguments: now, generations (see scope.lua), and one of
+-- Arguments: now, tolerance (of clocks), generations (see scope.lua), and one of
 --     writer and sequence, for a caller's points
 --     the same and origin, for points from views
 --     revises, for what a source says of the latest seconds
@@ -18,7 +18,6 @@
 --#include ../layout/notes.lua
 --#include ../../../internal/write/replay-guard.lua
 local guard, follow, notes_key, check_notes = KEYS[4], KEYS[5], KEYS[6], KEYS[7]
-local STALLED_AFTER = 600
 
 local function note_points(key, entry_key, scope, group, rule, keep_from)
   local notes, fields = read_notes(key, scope, group.ids)
@@ -140,7 +139,7 @@ local function note(scope, group, rule)
       note_points(notes_key, group.second, scope, group, rule, args.now)
     end
   elseif group.second >= from then
-    if check or group.second < to + STALLED_AFTER then
+    if check or group.second < to + 2 * args.tolerance then
       note_points(notes_key, group.second, scope, group, rule)
     end
   elseif queried then

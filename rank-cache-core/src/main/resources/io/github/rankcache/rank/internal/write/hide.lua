@@ -1,5 +1,5 @@
 -- Changes why ids are hidden, in order. It touches no scope: each window catches up when it is next read.
--- A hidden id's mark is 'query', 'call' or 'no-row'. Each of those replaces the ones after it in that list.
+-- A hidden id's mark says why it is hidden; see Mark.java.
 -- KEYS: the common ones, writers
 -- Arguments: writer and sequence, unless the changes may be repeated
 -- List: id, the marks that the change applies to with commas between ('shown' for an id that is not hidden), its new mark, ...
