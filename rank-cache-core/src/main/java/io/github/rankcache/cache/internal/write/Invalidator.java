@@ -110,7 +110,7 @@ public final class Invalidator {
     }
 
     public CompletableFuture<Void> flush() {
-        return retries.flush();
+        return retries.sendNow();
     }
 
     private void sendOrKeep(List<Change> changes, boolean committed) {

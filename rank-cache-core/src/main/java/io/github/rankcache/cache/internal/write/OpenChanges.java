@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class OpenChanges {
     @SuppressWarnings("ThreadLocalUsage") // one for each cache, and emptied when the transaction ends
     private final ThreadLocal<@Nullable Waiting> ofThread = new ThreadLocal<>();
+
     private final BiConsumer<List<Change>, Boolean> send;
 
     private static final class Waiting {
