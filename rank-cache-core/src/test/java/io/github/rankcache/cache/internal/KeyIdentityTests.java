@@ -28,7 +28,7 @@ class KeyIdentityTests extends CacheTestBase {
         open(TestDatabase.H2);
         sql("create table pair (a varchar(20), b varchar(20), secret varchar(50))");
         for (String row : rows) {
-            sql("insert into pair values (?, ?, ?)", row.split(",")[0], row.split(",")[1], row);
+            sql("insert into pair values (?, ?, ?)", row.split(",", -1)[0], row.split(",", -1)[1], row);
         }
         return query("select * from pair").key(List.of("a", "b")).separator(separator);
     }
