@@ -25,7 +25,6 @@ import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.cache.caffeine.CaffeineCacheManager;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.core.Cursor;
 import org.springframework.data.redis.core.HashOperations;
 import org.springframework.data.redis.core.ScanOptions;
@@ -102,7 +101,7 @@ class DataRecipesTests {
         Hosts.minimal()
                 .withConfiguration(caching)
                 .withUserConfiguration(Caching.class)
-                .run(context -> assertThat(context.getBean(CacheManager.class)).isInstanceOf(RedisCacheManager.class));
+                .run(context -> assertThat(context).getFailure().hasMessageContaining("spring.cache.type"));
         Recipe.named("Beside `@Cacheable`")
                 .withoutSql()
                 .withConfiguration(caching)

@@ -48,7 +48,11 @@ public final class Spellings {
 
     /** Returns an id as its row spells it, or null if the store would have to be asked. */
     public @Nullable String known(String id) {
-        return store == null || !store.hasSpellings() ? id : known.getIfPresent(id);
+        return mayDiffer() ? known.getIfPresent(id) : id;
+    }
+
+    public boolean mayDiffer() {
+        return store != null && store.hasSpellings();
     }
 
     /** Gives the spelling of each id whose row is found in time. It never blocks, and never fails. */
@@ -70,7 +74,7 @@ public final class Spellings {
         return HostTransaction.isActive() ? ask(ids) : Futures.join(find(ids));
     }
 
-    private Map<String, String> fromMemory(List<String> ids) {
+    public Map<String, String> fromMemory(List<String> ids) {
         Map<String, String> found = new HashMap<>();
         ids.forEach(id -> found.computeIfAbsent(id, this::known));
         return found;

@@ -19,9 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Buffers a counter's views. Each shard has its own writer, so a batch never spans two slots of a Cluster. */
 public final class CounterWriter {
-    /** Beyond this the database is not keeping up, and a view had better keep its spelling than be dropped. */
-    private static final int MAX_UNSPELT = 5000;
-
     private final List<BatchWriter<BufferedViews>> writers;
     private final Spellings spellings;
 
@@ -52,7 +49,9 @@ public final class CounterWriter {
         FlushStatus status = new FlushStatus("Writing to counter " + definition.name(), metrics.flushes);
         this.writers = shards.stream().map(shard -> buffer.writer(sink, status)).toList();
         this.spellings = spellings;
-        this.unspelt = buffer.writer("Writing to counter " + definition.name(), new SpellingSink(spellings, writers));
+        this.unspelt = buffer.writer(
+                "Writing to counter " + definition.name(),
+                new SpellingSink(spellings, writers, this::awaitingSpelling));
         this.clock = clock;
         this.zone = zone;
         this.needsDay = definition.dailyTable() != null;
@@ -82,8 +81,9 @@ public final class CounterWriter {
         String row = spellings.known(id);
         BufferedViews view = new BufferedViews(
                 row == null ? id : row, visitorHash, needsDay ? (int) day.toEpochDay() : 0, (int) minute, at, oncePer);
-        BatchWriter<BufferedViews> writer =
-                row == null && unspelt.size() < MAX_UNSPELT ? unspelt : writers.get(CounterKeys.shardNumber(view.id));
+        // A visitor's view must not overtake an earlier one that still waits for its spelling.
+        boolean queues = row == null || (view.needsMark && spellings.mayDiffer() && awaitingSpelling() > 0);
+        BatchWriter<BufferedViews> writer = queues ? unspelt : writers.get(CounterKeys.shardNumber(view.id));
         if (!(mayWait ? writer.add(view) : writer.offer(view))) {
             metrics.bufferFull.increment();
         }
@@ -102,7 +102,12 @@ public final class CounterWriter {
         return writers.get(shard.number()).beginFlush();
     }
 
+    private long awaitingSpelling() {
+        return unspelt.size();
+    }
+
     public long size() {
-        return unspelt.size() + writers.stream().mapToLong(BatchWriter::size).sum();
+        return awaitingSpelling()
+                + writers.stream().mapToLong(BatchWriter::size).sum();
     }
 }

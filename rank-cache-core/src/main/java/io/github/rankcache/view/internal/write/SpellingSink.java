@@ -13,10 +13,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
 /** Gives views the id as their row spells it, and passes them on to the writer of that id's shard. It never fails. */
-record SpellingSink(Spellings spellings, List<BatchWriter<BufferedViews>> writers) implements Sink<BufferedViews> {
+record SpellingSink(Spellings spellings, List<BatchWriter<BufferedViews>> writers, LongSupplier backlog)
+        implements Sink<BufferedViews> {
+    /** Beyond this the database is not keeping up, and a view had better keep its spelling than be dropped. */
+    private static final int MAX_BACKLOG = 5000;
 
     @Override
     public int bytes(BufferedViews views) {
@@ -46,9 +50,11 @@ record SpellingSink(Spellings spellings, List<BatchWriter<BufferedViews>> writer
 
     @Override
     public CompletableFuture<?> send(Batch<BufferedViews> batch) {
-        return spellings
-                .find(batch.entries().stream().map(views -> views.id).distinct().toList())
-                .thenCompose(rows -> passOn(batch.entries(), rows));
+        List<String> ids =
+                batch.entries().stream().map(views -> views.id).distinct().toList();
+        return backlog.getAsLong() > MAX_BACKLOG
+                ? passOn(batch.entries(), spellings.fromMemory(ids))
+                : spellings.find(ids).thenCompose(rows -> passOn(batch.entries(), rows));
     }
 
     private CompletableFuture<Boolean> passOn(List<BufferedViews> entries, Map<String, String> rows) {
