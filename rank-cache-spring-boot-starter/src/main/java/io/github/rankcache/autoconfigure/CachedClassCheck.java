@@ -45,7 +45,7 @@ final class CachedClassCheck implements BiConsumer<CacheDefinition, Class<?>> {
             HostMappers.myBatis(beans).forEach(configuration -> checkTypeHandlers(configuration, type));
         }
         if (zones != null) {
-            zones.checkCache(dataSource, cache.property().apply("query"), type);
+            zones.checkCache(dataSource, cache.property().apply("query"), cache.query(), type);
         }
     }
 

@@ -6,12 +6,15 @@ import static io.github.rankcache.autoconfigure.HostMappers.find;
 import static io.github.rankcache.autoconfigure.HostMappers.is;
 
 import io.github.rankcache.internal.settings.InvalidSettingException;
+import io.github.rankcache.internal.sql.Database;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.dao.DataAccessException;
+import org.springframework.transaction.TransactionException;
 
 /** Refuses an entity that writes a count column. Saving it would erase what was synced since it was loaded. */
 final class CountColumnCheck {
@@ -21,11 +24,15 @@ final class CountColumnCheck {
 
     private CountColumnCheck() {}
 
-    /** {@code setting} is the full name of the property to blame. */
-    static void check(ListableBeanFactory beans, String table, String column, String setting) {
+    /**
+     * {@code setting} is the full name of the property to blame. The database is asked for its default schema only if
+     * one of two table names has a schema.
+     */
+    static void check(ListableBeanFactory beans, Database database, String table, String column, String setting) {
         Stream.of(hibernate(beans), myBatisPlus(beans), springData(beans))
                 .flatMap(Function.identity())
-                .filter(written -> same(written.table(), table) && same(written.column(), column))
+                .filter(written -> plain(written.column()).equals(plain(column)))
+                .filter(written -> isSame(plain(written.table()), plain(table), database))
                 .findFirst()
                 .ifPresent(written -> {
                     throw new InvalidSettingException(
@@ -36,11 +43,18 @@ final class CountColumnCheck {
                 });
     }
 
-    /** Ignores quotes, letter case, and a schema that only one of the two names has. */
-    private static boolean same(String one, String other) {
-        return plain(one).endsWith(plain(other)) || plain(other).endsWith(plain(one));
+    private static boolean isSame(String one, String other, Database database) {
+        if (one.length() < other.length()) {
+            return isSame(other, one, database);
+        }
+        try {
+            return one.equals(other) || (one.endsWith(other) && (plain(database.name()) + other).endsWith(one));
+        } catch (DataAccessException | TransactionException unreachable) {
+            return false;
+        }
     }
 
+    /** Drops quotes and letter case, and puts a dot in front. */
     private static String plain(String name) {
         return "." + name.strip().replaceAll("[`\"\\[\\]]", "").toLowerCase(Locale.ROOT);
     }

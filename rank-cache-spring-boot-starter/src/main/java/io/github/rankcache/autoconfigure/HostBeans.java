@@ -76,20 +76,31 @@ final class HostBeans {
             found = Optional.of(create(DATA_SOURCE, defaultDataSource, DataSource.class));
         } else {
             found = primaryDataSource();
-            found.filter(RoutingDataSources::routes).ifPresent(routing -> refuseRouting(property, routing));
+            found.ifPresent(primary -> checkSameForAll(property, primary));
         }
         found.ifPresent(dataSource -> dataSourcesInUse.put(property, dataSource));
         return found;
     }
 
-    private void refuseRouting(String property, DataSource routing) {
+    private void checkSameForAll(String property, DataSource primary) {
+        if (RoutingDataSources.routes(primary)) {
+            refuseRouting(property, primary, "the primary DataSource");
+        }
+        checkAtStart(all -> {
+            if (HostMappers.hibernateRoutes(all)) {
+                refuseRouting(property, primary, "Hibernate");
+            }
+        });
+    }
+
+    private void refuseRouting(String property, DataSource routing, String router) {
         String bean = namesOf(DataSource.class).stream()
                 .filter(name -> beans.getBean(name).equals(routing))
                 .findFirst()
                 .orElse("dataSource");
         throw new InvalidSettingException(
                 property,
-                "It is not set, and the primary DataSource chooses a database for each caller. If it chooses by tenant,"
+                "It is not set, and " + router + " chooses a database for each caller. If it chooses by tenant,"
                         + " one tenant's rows would be served to another.",
                 "Define an entry for each tenant, and name that tenant's own DataSource bean here. If it only chooses"
                         + " between a primary and its replicas, or its default is the right one, say so with "

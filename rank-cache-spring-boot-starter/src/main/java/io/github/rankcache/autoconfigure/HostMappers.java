@@ -61,15 +61,25 @@ final class HostMappers {
         return StringUtils.hasText(zone) ? ZoneId.of(zone.strip(), ZoneId.SHORT_IDS) : null;
     }
 
-    static Stream<Attribute> hibernateAttributes(ListableBeanFactory beans) {
+    /** Tells whether Hibernate takes each tenant's connections from a {@code MultiTenantConnectionProvider}. */
+    static boolean hibernateRoutes(ListableBeanFactory beans) {
+        return sessionFactories(beans)
+                .anyMatch(factory -> is(call(factory, "getSessionFactoryOptions"), "isMultiTenancyEnabled"));
+    }
+
+    private static Stream<Object> sessionFactories(ListableBeanFactory beans) {
         Class<?> hibernate = type(beans, "org.hibernate.engine.spi.SessionFactoryImplementor");
-        if (hibernate == null) {
-            return Stream.empty();
-        }
+        return hibernate == null
+                ? Stream.empty()
+                : beans(beans, "jakarta.persistence.EntityManagerFactory")
+                        .map(factory -> call(factory, "unwrap", hibernate));
+    }
+
+    static Stream<Attribute> hibernateAttributes(ListableBeanFactory beans) {
         List<Object> entities = new ArrayList<>();
         Consumer<Object> collect = entities::add;
-        beans(beans, "jakarta.persistence.EntityManagerFactory")
-                .map(factory -> call(call(factory, "unwrap", hibernate), "getMappingMetamodel"))
+        sessionFactories(beans)
+                .map(factory -> call(factory, "getMappingMetamodel"))
                 .forEach(model -> find(model, "forEachEntityDescriptor", collect));
         return entities.stream()
                 .flatMap(entity ->

@@ -18,7 +18,6 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -56,22 +55,17 @@ final class SqlZoneCheck {
 
     /** A board reads in Hibernate's JDBC zone, or else in the driver's. */
     void checkBoard(DataSource dataSource, String property, String query) {
-        String words = query.replace("_", "").toLowerCase(Locale.ROOT);
-        writtenInUtc(column -> Pattern.compile("\\b" + Pattern.quote(column) + "\\b")
-                        .matcher(words)
-                        .find())
-                .ifPresent(attribute -> {
-                    ZoneId zone = node.settings().sqlZone();
-                    List<Instant> driver = driverMidnights(dataSource);
-                    if (!driver.isEmpty()
-                            && !(zone == null ? driver : midnights(zone)).equals(midnights(ZoneOffset.UTC))) {
-                        throw notInUtc(attribute, property);
-                    }
-                });
+        writtenInUtc(query, column -> names(query, column)).ifPresent(attribute -> {
+            ZoneId zone = node.settings().sqlZone();
+            List<Instant> driver = driverMidnights(dataSource);
+            if (!driver.isEmpty() && !(zone == null ? driver : midnights(zone)).equals(midnights(ZoneOffset.UTC))) {
+                throw notInUtc(attribute, property);
+            }
+        });
     }
 
     /** A cache reads in Hibernate's JDBC zone, or else in the JVM's. */
-    void checkCache(DataSource dataSource, String property, Class<?> type) {
+    void checkCache(DataSource dataSource, String property, String query, Class<?> type) {
         ZoneId zone = node.settings().sqlZone();
         List<Instant> read = midnights(requireNonNullElse(zone, ZoneId.systemDefault()));
         for (Field field : Classes.fields(type)) {
@@ -80,7 +74,7 @@ final class SqlZoneCheck {
                 continue;
             }
             String name = OrmMapping.column(List.of(field.getAnnotations())).orElse(field.getName());
-            Optional<HostMappers.Attribute> inUtc = writtenInUtc(Fields.loose(name)::equals);
+            Optional<HostMappers.Attribute> inUtc = writtenInUtc(query, column -> Fields.same(name, column));
             if (inUtc.isPresent() && !read.equals(midnights(ZoneOffset.UTC))) {
                 throw notInUtc(inUtc.get(), property);
             }
@@ -102,9 +96,18 @@ final class SqlZoneCheck {
                 "Set rankcache.sql-zone=UTC, or to the zone that the query's time stamps are really in.");
     }
 
-    private Optional<HostMappers.Attribute> writtenInUtc(Predicate<String> column) {
+    /** Tells whether a query has a name as a word, whatever its schema, quotes and letter case. */
+    private static boolean names(String query, String name) {
+        String word = name.replaceAll(".*\\.|[`\"]", "");
+        return Pattern.compile("\\b" + Pattern.quote(word) + "\\b", Pattern.CASE_INSENSITIVE)
+                .matcher(query)
+                .find();
+    }
+
+    private Optional<HostMappers.Attribute> writtenInUtc(String query, Predicate<String> column) {
         return HostMappers.hibernateAttributes(beans)
-                .filter(attribute -> column.test(Fields.loose(attribute.column().replaceAll("[`\"]", ""))))
+                .filter(attribute -> names(query, attribute.table()))
+                .filter(attribute -> column.test(attribute.column().replaceAll("[`\"]", "")))
                 .filter(attribute -> WRITTEN_IN_UTC.equals(call(
                         call(call(attribute.mapping(), "getJdbcMapping"), "getJdbcType"), "getDefaultSqlTypeCode")))
                 .findFirst();

@@ -1,6 +1,7 @@
 package io.github.rankcache.autoconfigure;
 
 import static io.github.rankcache.internal.settings.InvalidSettingException.refuseWithout;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.github.rankcache.internal.Node;
@@ -42,7 +43,11 @@ class ViewsConfiguration {
             String table = counter.table();
             if (table != null) {
                 hostBeans.checkAtStart(beans -> CountColumnCheck.check(
-                        beans, table, counter.countColumn(), prefix(counter.name()) + "count-column"));
+                        beans,
+                        node.database(requireNonNull(counter.dataSource())),
+                        table,
+                        counter.countColumn(),
+                        prefix(counter.name()) + "count-column"));
             }
         }
         return new Counters(node, definitions, boards);

@@ -74,7 +74,8 @@ public final class OpenSession {
                 List.copyOf(TransactionSynchronizationManager.getResourceMap().values())) {
             try {
                 if (bound.getClass().getName().equals(HOLDER)
-                        && Boolean.TRUE.equals(call(bound, "getEntityManager", "isJoinedToTransaction"))) {
+                        && Boolean.TRUE.equals(
+                                call(bound, "getEntityManager", "getDelegate", "isJoinedToTransaction"))) {
                     var unused = call(bound, "getEntityManager", "flush");
                 }
             } catch (ReflectiveOperationException e) {

@@ -28,6 +28,8 @@ import java.util.stream.StreamSupport;
 import org.apache.ibatis.annotations.Select;
 import org.apache.ibatis.cursor.Cursor;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.mybatis.spring.SqlSessionFactoryBean;
 import org.mybatis.spring.SqlSessionTemplate;
 import org.springframework.data.jpa.repository.Query;
@@ -166,17 +168,26 @@ class OrmHandlersTests extends CacheTestBase {
         eventually().untilAsserted(() -> assertThat(stored(1)).contains("v1"));
     }
 
-    @Test
-    void aTransactionReadsAnEntityThatItHasChangedAndNotFlushed() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aTransactionReadsAnEntityThatItHasChangedAndNotFlushed(boolean openInView) {
         posts(TestDatabase.H2, 1);
-        EntityManager entities = SharedEntityManagerCreator.createSharedEntityManager(useJpa());
+        EntityManagerFactory factory = useJpa();
+        EntityManager entities = SharedEntityManagerCreator.createSharedEntityManager(factory);
         Running node = start(postQuery());
 
-        new TransactionTemplate(transactionManager).executeWithoutResult(status -> {
-            entities.find(Article.class, 1L).title = "v2";
-            node.posts().refresh(1);
-            assertThat(node.title(1)).isEqualTo("v2");
-        });
+        try (EntityManager request = factory.createEntityManager()) {
+            if (openInView) {
+                TransactionSynchronizationManager.bindResource(factory, new EntityManagerHolder(request));
+            }
+            new TransactionTemplate(transactionManager).executeWithoutResult(status -> {
+                entities.find(Article.class, 1L).title = "v2";
+                node.posts().refresh(1);
+                assertThat(node.title(1)).isEqualTo("v2");
+            });
+        } finally {
+            TransactionSynchronizationManager.unbindResourceIfPossible(factory);
+        }
     }
 
     @Test

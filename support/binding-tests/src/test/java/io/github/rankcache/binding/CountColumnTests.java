@@ -27,6 +27,9 @@ import org.apache.ibatis.transaction.jdbc.JdbcTransactionFactory;
 import org.hibernate.annotations.DynamicUpdate;
 import org.hibernate.annotations.Immutable;
 import org.hibernate.boot.model.naming.PhysicalNamingStrategySnakeCaseImpl;
+import org.hibernate.engine.jdbc.connections.internal.DataSourceConnectionProvider;
+import org.hibernate.engine.jdbc.connections.spi.AbstractMultiTenantConnectionProvider;
+import org.hibernate.engine.jdbc.connections.spi.ConnectionProvider;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -152,6 +155,48 @@ class CountColumnTests extends BindingTestBase {
             post.title = "new";
 
             assertViewsSurvive(application, () -> hibernate.runInTransaction(entities -> entities.merge(post)));
+        }
+    }
+
+    @Test
+    void aTableOfTheSameNameInAnotherSchemaIsAnotherTable() {
+        DATABASE.jdbc().execute("""
+                create schema if not exists archive;
+                create table if not exists archive.blog_post (id bigint primary key, view_count bigint)""");
+        try (EntityManagerFactory hibernate = hibernate(ByConvention.class)) {
+            start(Map.of("rankcache.views.post.table", "archive.blog_post"), hibernate)
+                    .close();
+            assertStops(
+                    application(Map.of("rankcache.views.post.table", "public.blog_post"), hibernate),
+                    "viewCount",
+                    "updatable = false");
+        }
+    }
+
+    @Test
+    void hibernateWithAConnectionForEachTenantIsRefusedUnlessTheDataSourceIsNamed() {
+        DataSourceConnectionProvider connections = new DataSourceConnectionProvider();
+        connections.configure(Map.of("hibernate.connection.datasource", DATABASE.dataSource()));
+        AbstractMultiTenantConnectionProvider<Object> byTenant = new AbstractMultiTenantConnectionProvider<>() {
+            @Override
+            protected ConnectionProvider getAnyConnectionProvider() {
+                return connections;
+            }
+
+            @Override
+            protected ConnectionProvider selectConnectionProvider(Object tenant) {
+                return connections;
+            }
+        };
+        try (EntityManagerFactory hibernate = new PersistenceConfiguration("tenants")
+                .property("hibernate.multi_tenant_connection_provider", byTenant)
+                .managedClass(WithoutCount.class)
+                .createEntityManagerFactory()) {
+            assertThatThrownBy(() -> start(COUNTER, hibernate).close())
+                    .hasStackTraceContaining("Hibernate chooses")
+                    .hasStackTraceContaining("rankcache.views.post.data-source");
+            start(Map.of("rankcache.views.post.table", "blog_post", "rankcache.data-source", "dataSource"), hibernate)
+                    .close();
         }
     }
 

@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.Date;
 import java.util.HashMap;
@@ -110,6 +111,32 @@ class HibernateInstantTests {
                     assertThatThrownBy(() -> caches.cache("event", Event.class))
                             .hasMessageContainingAll("Event.created", "rankcache.sql-zone=UTC");
                 }
+            }
+        }
+    }
+
+    @Test
+    void aColumnOfTheSameNameInAnotherTableIsNotTakenForHibernates() {
+        TimeZone.setDefault(TimeZone.getTimeZone("Asia/Shanghai"));
+        try (Database database = TestDatabase.MYSQL.create();
+                EntityManagerFactory hibernate = new PersistenceConfiguration("others")
+                        .managedClass(Event.class)
+                        .property("jakarta.persistence.nonJtaDataSource", database.dataSource())
+                        .createEntityManagerFactory()) {
+            database.jdbc().execute("create table visit (id int, created datetime)");
+            database.jdbc()
+                    .update(
+                            "insert into visit values (1, ?)",
+                            LocalDateTime.now(ZoneId.systemDefault()).minusMinutes(10));
+            Map<String, String> properties = new HashMap<>(database.properties());
+            properties.put("rankcache.boards.recent.windows", "2h");
+            properties.put("rankcache.boards.recent.query", "select id, created as event_time from visit");
+            try (ConfigurableApplicationContext application = BindingTestBase.start(properties, hibernate)) {
+                assertThat(application
+                                .getBean(RankService.class)
+                                .board("recent")
+                                .top(1))
+                        .hasSize(1);
             }
         }
     }
