@@ -104,7 +104,10 @@ class BlogTests {
         List<String> before = ranking.get().select(".title").eachAttr("href");
         assertThat(before).startsWith("/posts/5");
 
-        blog.sql().update("update post set published = false where id = 5");
+        // Its time moves too, or the publisher would take it for overdue and publish it again.
+        blog.sql()
+                .update(
+                        "update post set published = false, published_at = dateadd(day, 9999, published_at) where id = 5");
         try {
             eventually().untilAsserted(() -> {
                 Elements entries = ranking.get();
@@ -115,7 +118,9 @@ class BlogTests {
                 assertThat(entries.select(".rank").eachText()).startsWith("1");
             });
         } finally {
-            blog.sql().update("update post set published = true where id = 5");
+            blog.sql()
+                    .update(
+                            "update post set published = true, published_at = dateadd(day, -9999, published_at) where id = 5");
         }
 
         eventually()
