@@ -102,13 +102,8 @@ class TableTests {
         site.post(1, 0L);
         site.sql("alter table post add edited timestamp default '2020-01-01 00:00:00'"
                 + (kind == TestDatabase.POSTGRESQL ? "" : " on update current_timestamp"));
-        Views views = site.start(site.inTable()).views();
 
-        views.record(1);
-        views.sync();
-
-        assertThat(site.number("select view_count from post where edited = '2020-01-01 00:00:00'"))
-                .isEqualTo(1);
+        assertThatASyncKeepsTheTimeStamp();
     }
 
     @Tag("full")
@@ -120,6 +115,11 @@ class TableTests {
         String automatic = "default '2020-01-01 00:00:00' on update current_timestamp";
         site.sql("alter table post add edited timestamp "
                 + (kind == TestDatabase.H2 ? "invisible " + automatic : automatic + " invisible"));
+
+        assertThatASyncKeepsTheTimeStamp();
+    }
+
+    private void assertThatASyncKeepsTheTimeStamp() {
         Views views = site.start(site.inTable()).views();
 
         views.record(1);

@@ -3,8 +3,6 @@ package io.github.rankcache.view.internal.write;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.write.Batch;
 import io.github.rankcache.internal.write.BatchWriter;
-import io.github.rankcache.internal.write.Priority;
-import io.github.rankcache.internal.write.Sink;
 import io.github.rankcache.view.internal.layout.CounterKeys;
 import io.github.rankcache.view.internal.source.CountStore;
 import io.github.rankcache.view.internal.source.Spellings;
@@ -18,29 +16,9 @@ import java.util.function.Predicate;
 
 /** Gives views the id as their row spells it, and passes them on to the writer of that id's shard. It never fails. */
 record SpellingSink(Spellings spellings, List<BatchWriter<BufferedViews>> writers, LongSupplier backlog)
-        implements Sink<BufferedViews> {
+        implements CounterSink {
     /** Beyond this the database is not keeping up, and a view had better keep its spelling than be dropped. */
     private static final int MAX_BACKLOG = 5000;
-
-    @Override
-    public int bytes(BufferedViews views) {
-        return views.bytes();
-    }
-
-    @Override
-    public Priority priority(BufferedViews views) {
-        return Priority.VIEW;
-    }
-
-    @Override
-    public void merge(BufferedViews earlier, BufferedViews later) {
-        earlier.absorb(later);
-    }
-
-    @Override
-    public void sort(List<BufferedViews> entries) {
-        entries.sort(ViewSink.BY_TIME);
-    }
 
     @Override
     public Predicate<BufferedViews> newBatchLimit() {

@@ -5,15 +5,12 @@ import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Script;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.write.Batch;
-import io.github.rankcache.internal.write.Priority;
-import io.github.rankcache.internal.write.Sink;
 import io.github.rankcache.view.internal.definition.CounterDefinition;
 import io.github.rankcache.view.internal.layout.CounterKeys;
 import io.github.rankcache.view.internal.layout.DayNotes;
 import io.github.rankcache.view.internal.layout.Shard;
 import io.github.rankcache.view.internal.metrics.CounterMetrics;
 import io.github.rankcache.view.internal.metrics.CounterMetrics.Write;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,36 +33,11 @@ public record ViewSink(
         Runnable sent,
         CounterMetrics metrics,
         Redis redis)
-        implements Sink<BufferedViews> {
+        implements CounterSink {
 
     private static final Script RECORD = Script.load(ViewSink.class, "record.lua");
     private static final Script CHECK = Script.load(ViewSink.class, "check-commands.lua");
     private static final int BATCH_COST = 500;
-
-    /** A visitor's views must be judged in the order of their times. */
-    static final Comparator<BufferedViews> BY_TIME = Comparator.<BufferedViews>comparingInt(views -> views.day)
-            .thenComparingInt(views -> views.minute)
-            .thenComparingLong(views -> views.needsMark ? views.period : Long.MIN_VALUE);
-
-    @Override
-    public int bytes(BufferedViews views) {
-        return views.bytes();
-    }
-
-    @Override
-    public Priority priority(BufferedViews views) {
-        return Priority.VIEW;
-    }
-
-    @Override
-    public void merge(BufferedViews earlier, BufferedViews later) {
-        earlier.absorb(later);
-    }
-
-    @Override
-    public void sort(List<BufferedViews> entries) {
-        entries.sort(BY_TIME);
-    }
 
     @Override
     public Predicate<BufferedViews> newBatchLimit() {
