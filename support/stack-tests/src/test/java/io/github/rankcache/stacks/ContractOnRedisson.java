@@ -28,6 +28,7 @@ class ContractOnRedisson extends Contract {
         sql.put("spring.datasource.dynamic.druid.filters", "stat,wall");
         sql.put("spring.datasource.dynamic.druid.validation-query", "select 1");
         return new Blog(redis.properties(), sql, database.jdbc())
+                .set("data-source", "dataSource")
                 // Leaves out the host's own application.yml and schema.sql.
                 .setSpring("spring.config.name", "contract")
                 .setSpring("spring.sql.init.mode", "never");
