@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.github.rankcache.cache.PreloadRegistry;
 import io.github.rankcache.cache.internal.Caches;
 import io.github.rankcache.cache.internal.DetailsReader;
+import io.github.rankcache.counter.internal.RunningCounters;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.settings.Names;
@@ -20,7 +21,6 @@ import io.github.rankcache.rank.internal.definition.Ties;
 import io.github.rankcache.rank.internal.definition.ViewFeed;
 import io.github.rankcache.view.ViewCounter;
 import io.github.rankcache.view.Views;
-import io.github.rankcache.view.internal.Counters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +44,7 @@ class BoardsConfiguration {
             Caches defined,
             ObjectProvider<PreloadRegistry> caches,
             ObjectProvider<ViewCounter> viewCounter,
-            ObjectProvider<Counters> counters) {
+            ObjectProvider<RunningCounters> counters) {
         List<BoardDefinition> definitions = new ArrayList<>();
         properties.boards().forEach((name, board) -> {
             String property = "rankcache.boards." + name + ".";
@@ -113,7 +113,7 @@ class BoardsConfiguration {
     }
 
     private static CountSource liveCounts(
-            String property, String name, ObjectProvider<ViewCounter> service, ObjectProvider<Counters> ours) {
+            String property, String name, ObjectProvider<ViewCounter> service, ObjectProvider<RunningCounters> ours) {
         Supplier<CountSource> counts = lazily(
                 property,
                 "Name an entry of rankcache.views.",
@@ -122,12 +122,13 @@ class BoardsConfiguration {
     }
 
     /** Our own counters go on answering while SQL is down. One that the host has put in their place is simply asked. */
-    private static CountSource counts(ViewCounter service, Counters ours, String name) {
+    private static CountSource counts(ViewCounter service, RunningCounters ours, String name) {
         Views views = service.views(name);
         return service.equals(ours.service()) ? likely -> ours.sendForRanking(name, likely) : likely -> views::counts;
     }
 
-    private static List<ViewFeed> feeds(String board, RankCacheProperties properties, Supplier<Counters> counters) {
+    private static List<ViewFeed> feeds(
+            String board, RankCacheProperties properties, Supplier<RunningCounters> counters) {
         List<ViewFeed> feeds = new ArrayList<>();
         properties
                 .views()

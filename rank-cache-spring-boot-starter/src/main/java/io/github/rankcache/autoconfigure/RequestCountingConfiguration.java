@@ -1,6 +1,6 @@
 package io.github.rankcache.autoconfigure;
 
-import io.github.rankcache.view.internal.Counters;
+import io.github.rankcache.counter.internal.RunningCounters;
 import io.github.rankcache.web.ReactiveRequestViews;
 import io.github.rankcache.web.ReactiveVisitorResolver;
 import io.github.rankcache.web.RequestViews;
@@ -43,8 +43,8 @@ class RequestCountingConfiguration {
 
     @Bean
     @Lazy
-    CountingRules rankCacheCountingRules(RankCacheProperties properties, Counters counters) {
-        // Counters with the same settings share one rule, and so its cache.
+    CountingRules rankCacheCountingRules(RankCacheProperties properties, RunningCounters counters) {
+        // RunningCounters with the same settings share one rule, and so its cache.
         record AgentSettings(@Nullable String ignored, UserAgentRule.BrowsersOnly browsersOnly) {}
         Map<AgentSettings, UserAgentRule> agentRules = new HashMap<>();
         Map<String, CountingRules.Counter> byName = new LinkedHashMap<>();

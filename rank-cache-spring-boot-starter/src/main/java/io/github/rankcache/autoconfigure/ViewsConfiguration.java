@@ -4,6 +4,8 @@ import static io.github.rankcache.internal.settings.InvalidSettingException.refu
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.github.rankcache.counter.internal.RunningCounters;
+import io.github.rankcache.counter.internal.definition.CounterDefinition;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.settings.Names;
@@ -13,8 +15,6 @@ import io.github.rankcache.rank.internal.Boards;
 import io.github.rankcache.rank.internal.definition.BoardDefinition;
 import io.github.rankcache.view.ViewCounter;
 import io.github.rankcache.view.ViewStore;
-import io.github.rankcache.view.internal.Counters;
-import io.github.rankcache.view.internal.definition.CounterDefinition;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -34,7 +34,8 @@ import org.springframework.core.annotation.Order;
 class ViewsConfiguration {
     @Bean
     @Order(30)
-    Counters rankCacheCounters(Node node, RankCacheProperties properties, HostBeans hostBeans, Boards boards) {
+    RunningCounters rankCacheRunningCounters(
+            Node node, RankCacheProperties properties, HostBeans hostBeans, Boards boards) {
         List<CounterDefinition> definitions = new ArrayList<>();
         properties
                 .views()
@@ -50,12 +51,12 @@ class ViewsConfiguration {
                         prefix(counter.name()) + "count-column"));
             }
         }
-        return new Counters(node, definitions, boards);
+        return new RunningCounters(node, definitions, boards);
     }
 
     @Bean
     @ConditionalOnMissingBean
-    ViewCounter rankCacheViewCounter(Counters counters) {
+    ViewCounter rankCacheViewCounter(RunningCounters counters) {
         return counters.service();
     }
 

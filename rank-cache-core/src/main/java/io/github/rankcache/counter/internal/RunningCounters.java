@@ -1,0 +1,123 @@
+package io.github.rankcache.counter.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.rankcache.counter.internal.definition.CounterDefinition;
+import io.github.rankcache.internal.Feature;
+import io.github.rankcache.internal.Node;
+import io.github.rankcache.internal.concurrent.Futures;
+import io.github.rankcache.internal.feed.PointSink;
+import io.github.rankcache.internal.feed.ViewHistory;
+import io.github.rankcache.internal.job.StateWatcher;
+import io.github.rankcache.internal.monitor.Monitored;
+import io.github.rankcache.internal.settings.InvalidSettingException;
+import io.github.rankcache.internal.settings.Names;
+import io.github.rankcache.internal.support.Text;
+import io.github.rankcache.view.ViewCounter;
+import io.github.rankcache.view.Views;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The view counters of one node. */
+public final class RunningCounters implements Feature {
+    private final Names<RunningCounter> counters;
+    private final List<Monitored> monitors;
+    private final StateWatcher watcher;
+    private final ViewCounter service = new Service();
+
+    /** Creates the counters, without I/O. {@code points} takes the points of counters that feed boards. */
+    public RunningCounters(Node node, List<CounterDefinition> definitions, PointSink points) {
+        Map<String, RunningCounter> byName = new LinkedHashMap<>();
+        checkDailyTables(definitions);
+        definitions.forEach(definition -> byName.put(definition.name(), new RunningCounter(node, definition, points)));
+        this.watcher = node.watcher();
+        this.counters = new Names<>("counter", byName);
+        this.monitors = byName.values().stream().map(RunningCounter::monitor).toList();
+    }
+
+    /** Returns {@link Views#record(Object, String)} for an event loop: on a full buffer it drops the view at once. */
+    public BiConsumer<Object, @Nullable String> recorderThatNeverWaits(String name) {
+        return counters.get(name)::recordWithoutWaiting;
+    }
+
+    /**
+     * Asks Redis for the ids that a ranking will probably hold. The result gives counts as {@link Views#counts} does,
+     * but while the store is down, only those that Redis has.
+     */
+    public Function<List<String>, Map<String, Long>> sendForRanking(String counter, List<String> likelyIds) {
+        return counters.get(counter).sendCounts(likelyIds);
+    }
+
+    /** Returns the past views of a counter that has a {@code daily-table}. */
+    public ViewHistory history(String counter) {
+        return counters.get(counter).history();
+    }
+
+    private static void checkDailyTables(List<CounterDefinition> definitions) {
+        Map<List<Object>, String> owners = new HashMap<>();
+        for (CounterDefinition definition : definitions) {
+            String table = definition.dailyTable();
+            String other = table == null
+                    ? null
+                    : owners.putIfAbsent(
+                            List.of(
+                                    requireNonNull(definition.dataSource()),
+                                    table.strip().toLowerCase(Locale.ROOT)),
+                            definition.name());
+            if (other != null) {
+                throw new InvalidSettingException(
+                        definition.property("daily-table"),
+                        Text.quote(table) + " is also the daily table of counter " + other + ".",
+                        "Give each counter a table of its own.");
+            }
+        }
+    }
+
+    /** Returns the public service, which is not this object so that a host can replace the one and keep the other. */
+    public ViewCounter service() {
+        return service;
+    }
+
+    @Override
+    public CompletableFuture<Void> start() {
+        return Feature.firstLoads(counters.values().stream()
+                .map(counter -> counter.start(watcher))
+                .toList());
+    }
+
+    @Override
+    public void stop() {
+        counters.values().forEach(RunningCounter::stop);
+    }
+
+    @Override
+    public List<Monitored> monitored() {
+        return monitors;
+    }
+
+    private final class Service implements ViewCounter {
+        @Override
+        public Views views(String name) {
+            return counters.get(name);
+        }
+
+        @Override
+        public Set<String> names() {
+            return counters.names();
+        }
+
+        @Override
+        public void flush() {
+            Futures.join(Futures.each(counters.values(), RunningCounter::send));
+            counters.values().forEach(RunningCounter::givePoints);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package io.github.rankcache.counter.internal.layout;
+
+import io.github.rankcache.internal.settings.Names;
+import java.util.List;
+
+/** The keys of one sixteenth of a counter's ids. {@link CounterKeys} says what each holds. */
+public record Shard(int number, String prefix, String state, String pending) {
+
+    /** Returns the keys through which a counter without a store gives boards their points. */
+    public Shard ofPoints() {
+        return new Shard(number, prefix + "points:", prefix + "points:state", prefix + "points:pending");
+    }
+
+    /** Names the chain of batches that the shard has in one epoch, among those of all counters. */
+    public String origin(String counter, long epoch) {
+        return Names.canonical(counter) + ":" + number + ":" + epoch;
+    }
+
+    public String claimed() {
+        return prefix + "claimed";
+    }
+
+    public String before() {
+        return prefix + "before";
+    }
+
+    public String skipped() {
+        return prefix + "skipped";
+    }
+
+    public String days() {
+        return prefix + "days";
+    }
+
+    public String recent() {
+        return prefix + "recent";
+    }
+
+    /** Returns the keys that the scripts of a sync begin with. */
+    List<String> syncKeys() {
+        return List.of(state, pending, days(), claimed(), prefix + "claimed-days", before(), skipped(), recent());
+    }
+
+    public String writers() {
+        return prefix + "writers";
+    }
+
+    public String total(String id) {
+        return prefix + "total:" + id;
+    }
+
+    /** Returns how the keys of a slice of visitor marks begin. */
+    public String marks(long slice) {
+        return prefix + "marks:" + slice + ":";
+    }
+
+    public String seen(String visitor, String id) {
+        return prefix + "seen:" + visitor + ":" + id;
+    }
+
+    public String visitors(String id) {
+        return prefix + "visitors:" + id;
+    }
+}

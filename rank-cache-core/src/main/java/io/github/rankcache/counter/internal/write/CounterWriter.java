@@ -1,0 +1,113 @@
+package io.github.rankcache.counter.internal.write;
+
+import io.github.rankcache.counter.internal.definition.CounterDefinition;
+import io.github.rankcache.counter.internal.layout.CounterKeys;
+import io.github.rankcache.counter.internal.layout.Shard;
+import io.github.rankcache.counter.internal.metrics.CounterMetrics;
+import io.github.rankcache.counter.internal.source.Spellings;
+import io.github.rankcache.internal.concurrent.Futures;
+import io.github.rankcache.internal.write.BatchWriter;
+import io.github.rankcache.internal.write.FlushStatus;
+import io.github.rankcache.internal.write.WriteBuffer;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Buffers a counter's views. Each shard has its own writer, so a batch never spans two slots of a Cluster. */
+public final class CounterWriter {
+    private final List<BatchWriter<BufferedAmount>> writers;
+    private final Spellings spellings;
+
+    /** Holds the views of ids whose spelling is not known yet. */
+    private final BatchWriter<BufferedAmount> unspelt;
+
+    private final CounterMetrics metrics;
+    private final Clock clock;
+    private final ZoneId zone;
+    private final boolean needsDay;
+    private final boolean feedsBoards;
+    private final boolean needsMinute;
+    private final VisitorHash hash;
+    private final long oncePer;
+    private final boolean usesVisitors;
+    private final boolean needsTime;
+
+    public CounterWriter(
+            AmountSink sink,
+            Spellings spellings,
+            WriteBuffer buffer,
+            Clock clock,
+            ZoneId zone,
+            boolean boardsNeedTimeOfDay) {
+        CounterDefinition definition = sink.definition();
+        List<Shard> shards = sink.keys().shards();
+        this.metrics = sink.metrics();
+        FlushStatus status = new FlushStatus("Writing to counter " + definition.name(), metrics.flushes);
+        this.writers = shards.stream().map(shard -> buffer.writer(sink, status)).toList();
+        this.spellings = spellings;
+        this.unspelt = buffer.writer(
+                "Writing to counter " + definition.name(),
+                new SpellingSink(spellings, writers, this::awaitingSpelling));
+        this.clock = clock;
+        this.zone = zone;
+        this.needsDay = definition.dailyTable() != null;
+        this.feedsBoards = !definition.boards().isEmpty();
+        this.needsMinute = boardsNeedTimeOfDay;
+        this.hash = new VisitorHash(shards.get(0).prefix());
+        this.oncePer = sink.marks().oncePer;
+        this.usesVisitors = oncePer > 0 || definition.uniqueVisitors();
+        this.needsTime = oncePer > 0 || needsDay || feedsBoards;
+    }
+
+    /**
+     * Records a view. If the buffer is full, it waits for room if it may, and then drops the view.
+     *
+     * @param id in its canonical form, or null if no row can have it
+     */
+    public void record(@Nullable String id, @Nullable String visitor, boolean mayWait) {
+        if (id == null) {
+            metrics.noRow.increment();
+            return;
+        }
+        String visitorHash = usesVisitors && visitor != null && !visitor.isEmpty() ? hash.of(visitor) : "";
+        long at = needsTime ? clock.millis() : 0;
+        LocalDate day = needsDay || feedsBoards ? LocalDate.ofInstant(Instant.ofEpochMilli(at), zone) : LocalDate.EPOCH;
+        long minute =
+                needsMinute ? at / 60_000 : feedsBoards ? day.atStartOfDay(zone).toEpochSecond() / 60 : 0;
+        String row = spellings.known(id);
+        BufferedAmount view = new BufferedAmount(
+                row == null ? id : row, visitorHash, needsDay ? (int) day.toEpochDay() : 0, (int) minute, at, oncePer);
+        // A visitor's view must not overtake an earlier one that still waits for its spelling.
+        boolean queues = row == null || (view.needsMark && spellings.mayDiffer() && awaitingSpelling() > 0);
+        BatchWriter<BufferedAmount> writer = queues ? unspelt : writers.get(CounterKeys.shardNumber(view.id));
+        if (!(mayWait ? writer.add(view) : writer.offer(view))) {
+            metrics.bufferFull.increment();
+        }
+    }
+
+    public CompletableFuture<Void> flush() {
+        return spell().thenCompose(done -> Futures.each(writers, BatchWriter::flush));
+    }
+
+    /** Ends when every view so far has reached the writer of its shard. */
+    public CompletableFuture<Void> spell() {
+        return unspelt.flush();
+    }
+
+    public BatchWriter.Flush beginFlush(Shard shard) {
+        return writers.get(shard.number()).beginFlush();
+    }
+
+    private long awaitingSpelling() {
+        return unspelt.size();
+    }
+
+    public long size() {
+        return awaitingSpelling()
+                + writers.stream().mapToLong(BatchWriter::size).sum();
+    }
+}

@@ -1,5 +1,0 @@
-/** Views by day: the table that a sync adds them to, what boards rebuild from it, and the job that trims it. */
-@NullMarked
-package io.github.rankcache.view.internal.daily;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** A counter's keys in Redis, and the scripts that hand a shard's views over to a sync. */
-@NullMarked
-package io.github.rankcache.view.internal.layout;
-
-import org.jspecify.annotations.NullMarked;

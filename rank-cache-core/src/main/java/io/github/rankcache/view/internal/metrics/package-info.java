@@ -1,5 +1,0 @@
-/** What a node counts about its counters. */
-@NullMarked
-package io.github.rankcache.view.internal.metrics;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** How views are counted, read and synced. Not API. */
-@NullMarked
-package io.github.rankcache.view.internal;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Answers {@code count} from Redis, and from the store where Redis has no total. */
-@NullMarked
-package io.github.rankcache.view.internal.read;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Where totals are stored: a column of the application's table, or its {@code ViewStore} bean. */
-@NullMarked
-package io.github.rankcache.view.internal.source;
-
-import org.jspecify.annotations.NullMarked;

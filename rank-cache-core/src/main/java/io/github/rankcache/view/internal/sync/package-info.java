@@ -1,5 +1,0 @@
-/** The background job that moves views from Redis to the store. */
-@NullMarked
-package io.github.rankcache.view.internal.sync;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The way of a view from {@code record} to Redis. */
-@NullMarked
-package io.github.rankcache.view.internal.write;
-
-import org.jspecify.annotations.NullMarked;

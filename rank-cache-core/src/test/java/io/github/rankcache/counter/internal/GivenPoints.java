@@ -1,0 +1,33 @@
+package io.github.rankcache.counter.internal;
+
+import io.github.rankcache.internal.feed.PointSink;
+import java.time.Instant;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** Stands in for the boards: it lists the points that it is given, and takes each part of a batch once. */
+final class GivenPoints implements PointSink {
+
+    final Queue<Site.Points> all = new ConcurrentLinkedQueue<>();
+    private final Set<List<?>> parts = ConcurrentHashMap.newKeySet();
+
+    @Override
+    public CompletableFuture<?> give(String board, Handover handover) {
+        if (parts.add(List.of(board, handover.origin(), handover.sequence(), handover.part()))) {
+            for (Earned earned : handover.points()) {
+                all.add(new Site.Points(
+                        board, earned.scope(), earned.id(), earned.points(), Instant.ofEpochMilli(earned.millis())));
+            }
+        }
+        return CompletableFuture.completedFuture(null);
+    }
+
+    @Override
+    public boolean needsTimeOfDay(String board) {
+        return true;
+    }
+}
