@@ -2,6 +2,7 @@ package io.github.rankcache;
 
 import static com.tngtech.archunit.base.DescribedPredicate.alwaysTrue;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,9 +21,12 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 
 class ArchitectureTests {
     private static final String PLUMBING = "io.github.rankcache.internal..";
-    private static final String[] FEATURES = Stream.of("rank", "view", "cache", "lock", "delay")
+    private static final String[] FEATURES = Stream.of("rank", "counter", "view", "cache", "lock", "delay")
             .map(name -> "io.github.rankcache." + name + "..")
             .toArray(String[]::new);
+    /** One feature with two APIs. */
+    private static final String[] COUNTING = {"io.github.rankcache.counter..", "io.github.rankcache.view"};
+
     private static final JavaClasses CORE = new ClassFileImporter()
             .importUrl(RankCacheException.class
                     .getProtectionDomain()
@@ -35,6 +39,7 @@ class ArchitectureTests {
                 .should()
                 .notDependOnEachOther()
                 .ignoreDependency(alwaysTrue(), resideInAPackage(PLUMBING))
+                .ignoreDependency(resideInAnyPackage(COUNTING), resideInAnyPackage(COUNTING))
                 .check(CORE);
     }
 

@@ -1,19 +1,15 @@
 package io.github.rankcache.view;
 
+import io.github.rankcache.counter.Counter;
 import java.time.LocalDate;
-import java.util.Collection;
-import java.util.Map;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One view counter. A view is merged in memory, sent to Redis within {@code rankcache.flush-interval}, and from there
- * added to the store exactly once. Thread-safe.
- *
- * <p>An id is a {@link CharSequence} of 1 to 512 characters, a whole number, a {@link java.util.UUID} or an enum, and
- * {@code 42} is the same as {@code "42"}. Anything else throws {@link IllegalArgumentException}.
+ * One view counter: a {@link Counter} that also knows visitors and days. Its count does not go down, unless someone
+ * lowers it or Redis fails. Thread-safe.
  */
-public interface Views {
+public interface Views extends Counter {
     /**
      * Counts one view, whatever becomes of a surrounding transaction. Waits only while the node's buffer is full, for
      * at most {@code rankcache.timeout}, and then drops the view rather than throw.
@@ -31,26 +27,6 @@ public interface Views {
      *     one, the view always counts
      */
     void record(Object id, @Nullable String visitor);
-
-    /**
-     * Returns the stored total plus the views not yet synced, including all that this node has recorded. It does not go
-     * down unless the stored total is lowered or Redis fails. While Redis is away it is the stored total alone.
-     *
-     * @param id the item
-     * @return its views; 0 if the counter's table has no row for it
-     * @throws RankCacheException if the store is needed and fails, or if Redis fails and there is no store
-     */
-    long count(Object id);
-
-    /**
-     * Returns the {@linkplain #count count} of several items, in far fewer round trips than a call for each.
-     *
-     * @param <K> the type of the ids
-     * @param ids the items
-     * @return a count for every id, in the order given
-     * @throws RankCacheException if the store is needed and fails, or if Redis fails and there is no store
-     */
-    <K> Map<K, Long> counts(Collection<K> ids);
 
     /**
      * Estimates how many different visitors an item has ever had, with a standard error of 0.81%.
@@ -75,15 +51,4 @@ public interface Views {
      * @throws RankCacheException if the database fails
      */
     SortedMap<LocalDate, Long> daily(Object id, LocalDate first, LocalDate last);
-
-    /**
-     * Flushes, then adds the views that Redis holds to the store, outside any transaction of the caller's. This also
-     * happens by itself, every {@code sync-interval} and at shutdown. The views of a row that another transaction has
-     * locked are left for a later sync.
-     *
-     * @return the views that this call wrote; 0 for a counter that has no store
-     * @throws RankCacheException if Redis or the store fails, or a row refuses its update; those views are kept for the
-     *     next sync
-     */
-    long sync();
 }

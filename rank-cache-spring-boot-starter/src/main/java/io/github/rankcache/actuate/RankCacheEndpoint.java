@@ -4,13 +4,13 @@ import io.github.rankcache.RankCacheException;
 import io.github.rankcache.autoconfigure.internal.NodeStatus;
 import io.github.rankcache.cache.LoadReport;
 import io.github.rankcache.cache.PreloadRegistry;
+import io.github.rankcache.counter.Counters;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.monitor.Activity;
 import io.github.rankcache.internal.monitor.Metric;
 import io.github.rankcache.internal.monitor.Monitored;
 import io.github.rankcache.internal.settings.Names;
 import io.github.rankcache.rank.RankService;
-import io.github.rankcache.view.ViewCounter;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -124,7 +124,7 @@ public final class RankCacheEndpoint {
             case "boards/rebuild" ->
                 Map.of("events", services.getBean(RankService.class).rebuild(name));
             case "counters/sync" ->
-                Map.of("views", services.getBean(ViewCounter.class).views(name).sync());
+                Map.of("views", services.getBean(Counters.class).counter(name).sync());
             case "caches/reload" ->
                 describe(services.getBean(PreloadRegistry.class).reload(name));
             default ->

@@ -23,6 +23,7 @@ import org.springframework.boot.context.properties.ConfigurationPropertiesSource
  *     only when Redis lacks it.
  * @param details Name of the cache whose rows fill the details of each entry.
  * @param views Name of the counter whose live count is added to the details.
+ * @param counts Names of counters whose live counts are added to the details, each under its name.
  * @param localTtl How long top and page may repeat the last answer of this node, such as 1s, or none.
  * @param dataSource Name of the DataSource bean that runs the queries.
  */
@@ -39,5 +40,6 @@ record BoardProperties(
         @Nullable String rebuild,
         @Nullable String details,
         @Nullable String views,
+        @Nullable List<String> counts,
         @Nullable String localTtl,
         @Nullable String dataSource) {}

@@ -22,6 +22,7 @@ import io.github.rankcache.rank.internal.definition.ViewFeed;
 import io.github.rankcache.view.ViewCounter;
 import io.github.rankcache.view.Views;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -55,7 +56,18 @@ class BoardsConfiguration {
                 InvalidSettingException.refuseWithout("query", property + "data-source", board.dataSource());
             }
             String details = board.details();
-            String views = board.views();
+            Map<String, CountSource> counts = new LinkedHashMap<>();
+            for (String counter : requireNonNullElse(board.counts(), List.<String>of())) {
+                counts.put(counter.strip(), counts(property + "counts", counter.strip(), counters));
+            }
+            if (board.views() != null) {
+                if (counts.put("views", views(property + "views", board.views(), viewCounter, counters)) != null) {
+                    throw new InvalidSettingException(
+                            property + "counts",
+                            "The counter views would have the same field in the details as " + property + "views.",
+                            "Name both counters in counts, and remove views.");
+                }
+            }
             definitions.add(new BoardDefinition(
                     name,
                     BoardDefinition.parseWindows(
@@ -75,7 +87,7 @@ class BoardsConfiguration {
                     feeds(name, properties, SingletonSupplier.of(counters::getObject)::obtain),
                     board.scopeColumn(),
                     details == null ? null : new BoardDetails(reader(property + "details", details, caches, defined)),
-                    views == null ? null : liveCounts(property + "views", views, viewCounter, counters),
+                    counts,
                     Schedule.durationOrNone(property + "local-ttl", board.localTtl()),
                     details == null ? defined.binder() : defined.binder(details)));
         });
@@ -112,7 +124,16 @@ class BoardsConfiguration {
         });
     }
 
-    private static CountSource liveCounts(
+    private static CountSource counts(String property, String name, ObjectProvider<RunningCounters> ours) {
+        Supplier<RunningCounters> counters =
+                lazily(property, "Name entries of rankcache.counters or rankcache.views.", () -> {
+                    requireNonNull(ours.getObject().service().counter(name));
+                    return ours.getObject();
+                });
+        return likely -> counters.get().sendForRanking(name, likely);
+    }
+
+    private static CountSource views(
             String property, String name, ObjectProvider<ViewCounter> service, ObjectProvider<RunningCounters> ours) {
         Supplier<CountSource> counts = lazily(
                 property,
@@ -124,7 +145,9 @@ class BoardsConfiguration {
     /** Our own counters go on answering while SQL is down. One that the host has put in their place is simply asked. */
     private static CountSource counts(ViewCounter service, RunningCounters ours, String name) {
         Views views = service.views(name);
-        return service.equals(ours.service()) ? likely -> ours.sendForRanking(name, likely) : likely -> views::counts;
+        return service.equals(ours.viewService())
+                ? likely -> ours.sendForRanking(name, likely)
+                : likely -> views::counts;
     }
 
     private static List<ViewFeed> feeds(

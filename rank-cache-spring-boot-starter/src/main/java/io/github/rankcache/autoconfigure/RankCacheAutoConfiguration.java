@@ -29,7 +29,7 @@ import org.springframework.core.annotation.Order;
 import org.springframework.core.env.Environment;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
-/** Sets up boards, view counters, caches, locks and delayed tasks on the host's Redis connection factory. */
+/** Sets up boards, counters, caches, locks and delayed tasks on the host's Redis connection factory. */
 @AutoConfiguration(
         afterName = {
             "org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration",
@@ -39,7 +39,7 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 @Import({
     CachesConfiguration.class,
     BoardsConfiguration.class,
-    ViewsConfiguration.class,
+    CountersConfiguration.class,
     RequestCountingConfiguration.class,
     TasksConfiguration.class,
     FreeMarkerConfiguration.class
@@ -68,6 +68,7 @@ public final class RankCacheAutoConfiguration {
                 || properties.preloadTable() != null
                 || !properties.boards().isEmpty()
                 || !properties.views().isEmpty()
+                || !properties.counters().isEmpty()
                 || !properties.caches().isEmpty()
                 || !hostBeans.namesOf(DelayedTaskHandler.class).isEmpty()) {
             demand.need();
@@ -114,7 +115,7 @@ public final class RankCacheAutoConfiguration {
                     .forEach((property, dataSource) -> entries.add(new SameDatabaseCheck.Entry(
                             property.replaceAll("\\.data-source$|[-_]", "").toLowerCase(Locale.ROOT),
                             dataSource,
-                            database -> property.startsWith("rankcache.views.")
+                            database -> property.matches("rankcache\\.(views|counters)\\..*")
                                     ? Ledger.digest(database, namespace)
                                     : "")));
             return entries;

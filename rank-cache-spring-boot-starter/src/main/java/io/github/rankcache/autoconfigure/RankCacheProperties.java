@@ -37,6 +37,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param queries SQL by id, for the queryid column of the preload table.
  * @param boards Rankings by name.
  * @param views View counters by name.
+ * @param counters Counters that go up and down, by name.
  * @param caches Caches by name.
  * @param tasks Delayed tasks.
  */
@@ -63,6 +64,7 @@ record RankCacheProperties(
         @DefaultValue Map<String, String> queries,
         @DefaultValue Map<String, BoardProperties> boards,
         @DefaultValue Map<String, ViewProperties> views,
+        @DefaultValue Map<String, CounterProperties> counters,
         @DefaultValue Map<String, CacheProperties> caches,
         @DefaultValue @NestedConfigurationProperty TaskProperties tasks) {
     static final String PREFIX = "rankcache";

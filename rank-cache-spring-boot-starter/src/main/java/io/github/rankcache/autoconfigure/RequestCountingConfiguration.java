@@ -49,7 +49,7 @@ class RequestCountingConfiguration {
         Map<AgentSettings, UserAgentRule> agentRules = new HashMap<>();
         Map<String, CountingRules.Counter> byName = new LinkedHashMap<>();
         properties.views().forEach((name, counter) -> {
-            String prefix = ViewsConfiguration.prefix(name);
+            String prefix = CountersConfiguration.prefix(name);
             UserAgentRule agents = agentRules.computeIfAbsent(
                     new AgentSettings(
                             counter.ignoreUserAgents(),
@@ -63,7 +63,7 @@ class RequestCountingConfiguration {
                     new CountingRules.Counter(
                             path,
                             agents,
-                            counters.service().views(name)::record,
+                            counters.viewService().views(name)::record,
                             counters.recorderThatNeverWaits(name)));
         });
         return new CountingRules(byName);

@@ -15,7 +15,7 @@ import tools.jackson.databind.json.JsonMapper;
 class PropertyReferenceTests {
     private static final Path METADATA = Path.of("target", "classes", "META-INF");
     private static final Map<String, String> ENTRY_TYPES =
-            Map.of("boards", "Board", "views", "View", "caches", "Cache");
+            Map.of("boards", "Board", "views", "View", "counters", "Counter", "caches", "Cache");
 
     @Test
     void thePageListsThePropertiesAndDefaultsOfTheGeneratedMetadata() throws IOException {

@@ -1,9 +1,11 @@
 package io.github.rankcache.counter.internal;
 
 import io.github.rankcache.counter.internal.definition.CounterDefinition;
+import io.github.rankcache.counter.internal.follow.QueryCheck;
 import io.github.rankcache.counter.internal.layout.Shards;
 import io.github.rankcache.counter.internal.metrics.CounterMetrics;
 import io.github.rankcache.counter.internal.write.CounterWriter;
+import io.github.rankcache.internal.follow.Pacer;
 import io.github.rankcache.internal.monitor.Activity;
 import io.github.rankcache.internal.monitor.Metric;
 import io.github.rankcache.internal.monitor.Monitored;
@@ -14,6 +16,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A counter's meters, health and entry in the Actuator endpoint. */
 final class CounterMonitor implements Monitored {
@@ -24,6 +28,7 @@ final class CounterMonitor implements Monitored {
     private final Duration leaseTime;
     private final CounterMetrics metrics;
     private final CounterWriter writer;
+    private final @Nullable QueryCheck check;
     private final Supplier<List<Shards.Status>> shards;
 
     CounterMonitor(
@@ -31,11 +36,13 @@ final class CounterMonitor implements Monitored {
             Duration leaseTime,
             CounterMetrics metrics,
             CounterWriter writer,
+            @Nullable QueryCheck check,
             Supplier<List<Shards.Status>> shards) {
         this.definition = definition;
         this.leaseTime = leaseTime;
         this.metrics = metrics;
         this.writer = writer;
+        this.check = check;
         this.shards = shards;
     }
 
@@ -51,7 +58,7 @@ final class CounterMonitor implements Monitored {
 
     @Override
     public List<Metric> metrics() {
-        return List.of(
+        List<Metric> own = List.of(
                 Metric.gauge("views.buffered", "Entries in memory that Redis has not acknowledged", writer::size),
                 dropped("buffer-full", metrics.bufferFull),
                 dropped("no-row", metrics.noRow),
@@ -67,6 +74,12 @@ final class CounterMonitor implements Monitored {
                         "views.unsynced.age",
                         "How long the oldest of those views has waited",
                         () -> metrics.backlog.age().toMillis() / 1000.0));
+        return Stream.concat(own.stream(), Pacer.metrics("views", paces()).stream())
+                .toList();
+    }
+
+    private List<Pacer.Pace> paces() {
+        return check == null ? List.of() : List.of(check.pace());
     }
 
     private static Metric dropped(String reason, LongAdder views) {
@@ -76,6 +89,9 @@ final class CounterMonitor implements Monitored {
 
     @Override
     public Map<String, Activity> activities() {
+        if (check != null) {
+            return Map.of("flush", metrics.flushes, "sync", metrics.syncs, "check", check.checks());
+        }
         return !definition.hasStore()
                 ? Map.of("flush", metrics.flushes)
                 : Map.of("flush", metrics.flushes, "sync", metrics.syncs);
@@ -91,6 +107,7 @@ final class CounterMonitor implements Monitored {
         if (definition.hasStore()) {
             description.put("unsyncedSeconds", metrics.backlog.age().toSeconds());
         }
+        description.putAll(Pacer.describe(paces()));
         return description;
     }
 
@@ -113,6 +130,12 @@ final class CounterMonitor implements Monitored {
         if (definition.hasStore() && backlog.age().compareTo(allowed) > 0) {
             return Optional.of(backlog.views() + " views wait for a sync, the oldest for "
                     + backlog.age().toSeconds() + " s");
+        }
+        Optional<String> unchecked = check == null
+                ? Optional.empty()
+                : check.pace().behind().or(() -> check.checks().currentFailure().map(Activity.Failure::message));
+        if (unchecked.isPresent()) {
+            return unchecked.map(why -> "its query is not followed: " + why);
         }
         return metrics.flushes
                 .currentFailure()

@@ -8,6 +8,8 @@ import io.github.rankcache.RedisUnavailableException;
 import io.github.rankcache.SourceUnavailableException;
 import io.github.rankcache.counter.internal.daily.DailyTable;
 import io.github.rankcache.counter.internal.definition.CounterDefinition;
+import io.github.rankcache.counter.internal.follow.CountQuery;
+import io.github.rankcache.counter.internal.follow.QueryCheck;
 import io.github.rankcache.counter.internal.layout.CounterKeys;
 import io.github.rankcache.counter.internal.layout.Shard;
 import io.github.rankcache.counter.internal.layout.Shards;
@@ -17,7 +19,9 @@ import io.github.rankcache.counter.internal.read.CountReader.Sent;
 import io.github.rankcache.counter.internal.read.TotalLoader;
 import io.github.rankcache.counter.internal.source.NoStore;
 import io.github.rankcache.counter.internal.source.Spellings;
+import io.github.rankcache.counter.internal.source.TableStore;
 import io.github.rankcache.counter.internal.sync.BoardFeed;
+import io.github.rankcache.counter.internal.sync.Resets;
 import io.github.rankcache.counter.internal.sync.SkippedRows;
 import io.github.rankcache.counter.internal.sync.Sync;
 import io.github.rankcache.counter.internal.sync.SyncJob;
@@ -39,7 +43,9 @@ import io.github.rankcache.internal.support.Ids;
 import io.github.rankcache.view.Views;
 import java.time.Duration;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -56,16 +62,26 @@ import org.springframework.util.Assert;
 /** One counter: puts its parts together, starts and stops them, and is its public handle. */
 final class RunningCounter implements Views {
 
-    private static final Log log = LogFactory.getLog(Counter.class);
+    private static final Log log = LogFactory.getLog(RunningCounter.class);
 
     /** The most ids to ask Redis for within one timeout. */
     private static final int ASK_SIZE = 1000;
+
+    /** Redis's scripts add whole numbers exactly up to 9 * 10^15. */
+    private static final long MAX_AMOUNT = 1_000_000_000_000L;
+
+    /**
+     * A check waits this much longer than {@code flush-interval}, up to five seconds, for the amounts of other nodes.
+     */
+    private static final Duration SETTLE_TIME = Duration.ofMillis(500);
 
     private final CounterDefinition definition;
     private final NodeSettings settings;
     private final @Nullable CounterStorage storage;
     private final CounterMetrics metrics;
-    private final @Nullable SyncJob syncJob;
+    private final SyncJob syncJob;
+    private final Resets resets;
+    private final @Nullable QueryCheck check;
     private final AmountSink sink;
     private final Spellings spellings;
     private final CounterWriter writer;
@@ -98,39 +114,79 @@ final class RunningCounter implements Views {
                 node.clock(),
                 settings.zone(),
                 definition.boards().keySet().stream().anyMatch(points::needsTimeOfDay));
+        BoardFeed feed = new BoardFeed(definition, storage == null ? null : storage.store(), points);
+        Sync sync = storage != null
+                ? storage.sync()
+                : new Sync(
+                        keys.shards().stream().map(Shard::ofPoints).toList(),
+                        feed,
+                        new NoStore(),
+                        null,
+                        shards,
+                        new SkippedRows(name, settings.leaseTime(), syncMetrics),
+                        syncMetrics);
+        this.syncJob = new SyncJob(definition, keys, sync, syncMetrics, node.jobs());
+        TotalLoader totals = storage == null
+                ? null
+                : new TotalLoader(
+                        name, keys, shards, storage.store(), syncJob::reconcileSoon, metrics, redis, node.jobs());
+        this.reader = new CountReader(keys, writer, spellings, redis, totals);
+        this.resets = new Resets(
+                new Resets.Parts(keys, shards, feed, storage == null ? null : storage.daily(), writer, syncJob),
+                patience(),
+                node.buffer(),
+                redis);
+        this.check = definition.query() != null && totals != null && feed.store() instanceof TableStore table
+                ? new QueryCheck(
+                        new CountQuery(definition, table, node.database(requireNonNull(definition.dataSource()))),
+                        new QueryCheck.Parts(keys, shards, totals, writer, syncJob),
+                        Collections.min(List.of(settings.flushInterval().plus(SETTLE_TIME), Duration.ofSeconds(5))),
+                        redis,
+                        node.jobs(),
+                        node.pacer(),
+                        node.clock())
+                : null;
         this.monitor = new CounterMonitor(
                 definition,
                 settings.leaseTime(),
                 metrics,
                 writer,
+                check,
                 () -> metrics.noteBacklog(shards.status(keys.shards())));
-        if (storage == null) {
-            Sync sync = new Sync(
-                    keys.shards().stream().map(Shard::ofPoints).toList(),
-                    new BoardFeed(definition, null, points),
-                    new NoStore(),
-                    null,
-                    shards,
-                    new SkippedRows(name, settings.leaseTime(), syncMetrics),
-                    syncMetrics);
-            this.syncJob = definition.boards().isEmpty()
-                    ? null
-                    : new SyncJob(definition, keys, sync, syncMetrics, node.jobs());
-            this.reader = new CountReader(keys, writer, spellings, redis, null);
-        } else {
-            this.syncJob = new SyncJob(definition, keys, storage.sync(), metrics, node.jobs());
-            this.reader = new CountReader(
-                    keys,
-                    writer,
-                    spellings,
-                    redis,
-                    new TotalLoader(
-                            name, keys, shards, storage.store(), syncJob::reconcileSoon, metrics, redis, node.jobs()));
+    }
+
+    boolean countsViews() {
+        return definition.countsViews();
+    }
+
+    /** Without a store or boards, a sync has nothing to do. */
+    private boolean syncs() {
+        return storage != null || !definition.boards().isEmpty();
+    }
+
+    /** Returns how long to wait for another node's sync. */
+    private Duration patience() {
+        return settings.leaseTime().plus(settings.timeout());
+    }
+
+    @Override
+    public void add(Object id, long amount) {
+        if (amount > MAX_AMOUNT || amount < -MAX_AMOUNT) {
+            throw new IllegalArgumentException("The amount is " + amount + ". Use at most 10^12, of either sign.");
+        }
+        writer.add(canonical(id), amount);
+    }
+
+    @Override
+    public void reset(Object id) {
+        String canonical = canonical(id);
+        if (canonical != null) {
+            resets.reset(canonical);
         }
     }
 
     private void reconcileSoon() {
-        requireNonNull(syncJob).reconcileSoon();
+        syncJob.reconcileSoon();
     }
 
     @Override
@@ -168,14 +224,14 @@ final class RunningCounter implements Views {
     }
 
     /** Asks Redis for some counts without waiting, and returns what finishes the read for the ids really needed. */
-    Function<List<String>, Map<String, Long>> sendCounts(List<String> likely) {
+    <K> Function<Collection<K>, Map<K, Long>> sendCounts(Collection<K> likely, boolean storeOptional) {
         Sent early = reader.send(likely.stream()
                 .limit(ASK_SIZE)
                 .map(this::canonical)
                 .filter(Objects::nonNull)
                 .distinct()
                 .toList());
-        return ids -> counts(ids, true, early);
+        return ids -> counts(ids, storeOptional, early);
     }
 
     /** With {@code storeOptional}, the ids whose total Redis lacks are left out while the store is down. */
@@ -234,13 +290,13 @@ final class RunningCounter implements Views {
 
     /** Syncs, whether or not some rows refuse their update. */
     private long syncFreeRows() {
-        return flushAndSync(settings.leaseTime().plus(settings.timeout()));
+        return flushAndSync(patience());
     }
 
     private long flushAndSync(Duration patience) {
         Futures.join(send());
         try {
-            long written = syncJob == null ? 0 : Futures.await(syncJob.submit(patience));
+            long written = !syncs() ? 0 : Futures.await(syncJob.submit(patience));
             return storage == null ? 0 : written;
         } catch (RuntimeException e) {
             String message = "Could not sync counter " + definition.name() + ": " + e.getMessage();
@@ -256,7 +312,7 @@ final class RunningCounter implements Views {
 
     /** Syncs a counter that feeds boards. If the store fails or is slow, the timed sync gives the points later. */
     void givePoints() {
-        if (syncJob != null && !definition.boards().isEmpty()) {
+        if (!definition.boards().isEmpty()) {
             Deadline.after(settings.timeout()).awaitQuietly(syncJob.submit(settings.timeout()));
         }
     }
@@ -266,13 +322,20 @@ final class RunningCounter implements Views {
             storage.retention().start(watcher);
         }
         CompletableFuture<Void> checked = sink.checkCommands();
-        return syncJob == null ? checked : Feature.firstLoads(List.of(checked, syncJob.start()));
+        List<CompletableFuture<Void>> firstRuns = new ArrayList<>(List.of(checked));
+        if (syncs()) {
+            firstRuns.add(syncJob.start());
+        }
+        if (check != null) {
+            firstRuns.add(check.start());
+        }
+        return Feature.firstLoads(firstRuns);
     }
 
     void stop() {
         try {
             // A counter that never reached its store, perhaps for a wrong setting, leaves its views in Redis.
-            if (syncJob == null || syncJob.isPrepared()) {
+            if (!syncs() || syncJob.isPrepared()) {
                 flushAndSync(settings.timeout());
             }
         } catch (RankCacheException e) {

@@ -2,6 +2,8 @@ package io.github.rankcache.counter.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.rankcache.counter.Counter;
+import io.github.rankcache.counter.Counters;
 import io.github.rankcache.counter.internal.definition.CounterDefinition;
 import io.github.rankcache.internal.Feature;
 import io.github.rankcache.internal.Node;
@@ -15,6 +17,7 @@ import io.github.rankcache.internal.settings.Names;
 import io.github.rankcache.internal.support.Text;
 import io.github.rankcache.view.ViewCounter;
 import io.github.rankcache.view.Views;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,27 +28,62 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 
-/** The view counters of one node. */
+/** The counters and view counters of one node. */
 public final class RunningCounters implements Feature {
     private final Names<RunningCounter> counters;
+    private final Names<RunningCounter> viewCounters;
     private final List<Monitored> monitors;
     private final StateWatcher watcher;
-    private final ViewCounter service = new Service();
+    private final ViewCounter viewService = new ViewService();
+    private final Counters service = new Service();
 
     /** Creates the counters, without I/O. {@code points} takes the points of counters that feed boards. */
     public RunningCounters(Node node, List<CounterDefinition> definitions, PointSink points) {
         Map<String, RunningCounter> byName = new LinkedHashMap<>();
+        checkNames(definitions);
+        checkFollowedColumns(definitions);
         checkDailyTables(definitions);
         definitions.forEach(definition -> byName.put(definition.name(), new RunningCounter(node, definition, points)));
         this.watcher = node.watcher();
         this.counters = new Names<>("counter", byName);
         this.monitors = byName.values().stream().map(RunningCounter::monitor).toList();
+        byName.values().removeIf(counter -> !counter.countsViews());
+        this.viewCounters = new Names<>("view counter", byName);
+    }
+
+    private static void checkNames(List<CounterDefinition> definitions) {
+        Map<String, CounterDefinition> byName = new HashMap<>();
+        for (CounterDefinition definition : definitions) {
+            CounterDefinition other = byName.put(Names.canonical(definition.name()), definition);
+            if (other != null) {
+                throw new InvalidSettingException(
+                        CounterDefinition.entry(definition.countsViews(), definition.name()),
+                        CounterDefinition.entry(other.countsViews(), other.name()) + " has the same name.",
+                        "Rename one: counters and view counters share one set of names.");
+            }
+        }
+    }
+
+    /** The query's check would undo whatever the other counter adds. */
+    private static void checkFollowedColumns(List<CounterDefinition> definitions) {
+        for (CounterDefinition followed : definitions) {
+            for (CounterDefinition other : definitions) {
+                if (followed.query() != null && !other.equals(followed) && other.hasColumnOf(followed)) {
+                    throw new InvalidSettingException(
+                            followed.property("count-column"),
+                            Text.quote(followed.countColumn()) + " follows a query, and is also the column of counter "
+                                    + other.name() + ".",
+                            "Give each counter a column of its own.");
+                }
+            }
+        }
     }
 
     /** Returns {@link Views#record(Object, String)} for an event loop: on a full buffer it drops the view at once. */
     public BiConsumer<Object, @Nullable String> recorderThatNeverWaits(String name) {
-        return counters.get(name)::recordWithoutWaiting;
+        return viewCounters.get(name)::recordWithoutWaiting;
     }
 
     /**
@@ -53,7 +91,7 @@ public final class RunningCounters implements Feature {
      * but while the store is down, only those that Redis has.
      */
     public Function<List<String>, Map<String, Long>> sendForRanking(String counter, List<String> likelyIds) {
-        return counters.get(counter).sendCounts(likelyIds);
+        return counters.get(counter).sendCounts(likelyIds, true)::apply;
     }
 
     /** Returns the past views of a counter that has a {@code daily-table}. */
@@ -82,8 +120,12 @@ public final class RunningCounters implements Feature {
     }
 
     /** Returns the public service, which is not this object so that a host can replace the one and keep the other. */
-    public ViewCounter service() {
+    public Counters service() {
         return service;
+    }
+
+    public ViewCounter viewService() {
+        return viewService;
     }
 
     @Override
@@ -103,21 +145,47 @@ public final class RunningCounters implements Feature {
         return monitors;
     }
 
-    private final class Service implements ViewCounter {
+    private final class Service implements Counters {
         @Override
-        public Views views(String name) {
+        public Counter counter(String name) {
             return counters.get(name);
         }
 
         @Override
-        public Set<String> names() {
-            return counters.names();
+        public <K> Map<K, Map<String, Long>> counts(Collection<K> ids, String... names) {
+            Assert.notNull(ids, "The ids are null.");
+            Map<String, Function<Collection<K>, Map<K, Long>>> sent = new LinkedHashMap<>();
+            for (String name : names) {
+                sent.put(name, counters.get(name).sendCounts(ids, false));
+            }
+            Map<K, Map<String, Long>> all = new LinkedHashMap<>();
+            ids.forEach(id -> all.put(id, new LinkedHashMap<>()));
+            sent.forEach((name, finish) -> finish.apply(ids)
+                    .forEach((id, count) -> requireNonNull(all.get(id)).put(name, count)));
+            return all;
         }
 
         @Override
         public void flush() {
             Futures.join(Futures.each(counters.values(), RunningCounter::send));
             counters.values().forEach(RunningCounter::givePoints);
+        }
+    }
+
+    private final class ViewService implements ViewCounter {
+        @Override
+        public Views views(String name) {
+            return viewCounters.get(name);
+        }
+
+        @Override
+        public Set<String> names() {
+            return viewCounters.names();
+        }
+
+        @Override
+        public void flush() {
+            service.flush();
         }
     }
 }

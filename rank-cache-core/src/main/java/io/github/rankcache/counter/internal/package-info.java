@@ -1,4 +1,4 @@
-/** How views are counted, read and synced. Not API. */
+/** How counts are written, read and synced. A view counter adds visitors and days. Not API. */
 @NullMarked
 package io.github.rankcache.counter.internal;
 

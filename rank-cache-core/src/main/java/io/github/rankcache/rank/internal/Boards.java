@@ -3,6 +3,7 @@ package io.github.rankcache.rank.internal;
 import io.github.rankcache.internal.Feature;
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.concurrent.Futures;
+import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.feed.PointSink;
 import io.github.rankcache.internal.monitor.Monitored;
 import io.github.rankcache.internal.settings.Names;
@@ -48,6 +49,12 @@ public final class Boards implements Feature, PointSink {
         RunningBoard running = boards.get(board);
         return running.writer.giveUpIfRejected(
                 running.addPoints.write(handover), handover.points().size());
+    }
+
+    @Override
+    public void takeBack(String board, String id, StopToken token) {
+        RunningBoard running = boards.get(board);
+        running.writer.eraseViews(running.store.scopes(token), id);
     }
 
     @Override

@@ -67,6 +67,7 @@ final class RunningBoard {
     final Upkeep upkeep;
     final Monitored metrics;
     final AddPoints addPoints;
+    final BoardStore store;
     private final RowCheck rows;
     private final @Nullable HiddenCheck hidden;
     private final @Nullable Follower follower;
@@ -97,7 +98,7 @@ final class RunningBoard {
                 new BoardSink(redis, clock, layouts, keys));
         CatchUps catchUps = new CatchUps(name, node.jobs(), clock, layouts, roller);
         WindowReader windows = new WindowReader(name, redis, clock, layouts, keys, catchUps, upkeep);
-        BoardStore store = new BoardStore(redis, layouts, keys);
+        this.store = new BoardStore(redis, layouts, keys);
         this.rows = new RowCheck(definition, store, writer, node.jobs(), node.pacer(), clock);
         this.details = new DetailsJoin(definition, rows, redis);
         LocalAnswers local = definition.localTtl() == null

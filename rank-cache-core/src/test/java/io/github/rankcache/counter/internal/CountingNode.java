@@ -58,10 +58,10 @@ final class CountingNode {
         Deadline end = Deadline.after(Duration.ofMinutes(10));
         for (int round = 0; !end.hasPassed(); round++) {
             rowsOfRound(Integer.parseInt(args[4]), round)
-                    .forEach(counters.service().views("post")::record);
+                    .forEach(counters.viewService().views("post")::record);
             do {
                 LockSupport.parkNanos(PACE.toNanos());
-            } while (!flushed(counters.service()) && !end.hasPassed());
+            } while (!flushed(counters.viewService()) && !end.hasPassed());
             System.out.println(FLUSHED + round);
         }
     }

@@ -204,7 +204,7 @@ class CountingTests {
         Running node = site.start(Site.counter());
 
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> node.counters().service().views("page"))
+                .isThrownBy(() -> node.counters().viewService().views("page"))
                 .withMessageContaining("Known: post");
         assertThatIllegalArgumentException().isThrownBy(() -> node.views().record(1.5));
         assertThatIllegalArgumentException().isThrownBy(() -> node.views().record("x".repeat(513)));

@@ -1,5 +1,6 @@
 package io.github.rankcache.counter.internal;
 
+import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.feed.PointSink;
 import java.time.Instant;
 import java.util.List;
@@ -24,6 +25,11 @@ final class GivenPoints implements PointSink {
             }
         }
         return CompletableFuture.completedFuture(null);
+    }
+
+    @Override
+    public void takeBack(String board, String id, StopToken token) {
+        all.removeIf(given -> given.board().equals(board) && given.id().equals(id));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.github.rankcache.counter.internal;
 
+import io.github.rankcache.internal.concurrent.StopToken;
 import static io.github.rankcache.counter.internal.Site.record;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -268,6 +269,11 @@ class PointsTests {
                             .template()
                             .opsForHash()
                             .delete(key, "l:" + site.keys().syncLease()));
+        }
+
+        @Override
+        public void takeBack(String board, String id, StopToken token) {
+            throw new AssertionError("Nothing is reset here");
         }
 
         @Override

@@ -55,11 +55,11 @@ final class Site implements AutoCloseable {
 
     record Running(Node node, RunningCounters counters) {
         Views views() {
-            return counters.service().views("post");
+            return counters.viewService().views("post");
         }
 
         void flush() {
-            counters.service().flush();
+            counters.viewService().flush();
         }
 
         /** Sends the views to Redis. Unlike a flush, it does not sync a counter that feeds boards. */

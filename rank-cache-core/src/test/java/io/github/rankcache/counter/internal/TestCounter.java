@@ -16,6 +16,7 @@ final class TestCounter {
     private @Nullable String table;
     private String idColumn = CounterDefinition.DEFAULT_ID_COLUMN;
     private String countColumn = CounterDefinition.DEFAULT_COUNT_COLUMN;
+    private @Nullable String query;
     private @Nullable ViewStore store;
     private @Nullable DataSource dataSource;
     private boolean createTable = true;
@@ -37,6 +38,11 @@ final class TestCounter {
 
     TestCounter countColumn(String value) {
         countColumn = value;
+        return this;
+    }
+
+    TestCounter query(String value) {
+        query = value;
         return this;
     }
 
@@ -93,9 +99,11 @@ final class TestCounter {
     CounterDefinition build() {
         return new CounterDefinition(
                 "post",
+                true,
                 table,
                 idColumn,
                 countColumn,
+                query,
                 store,
                 dataSource,
                 createTable,

@@ -13,6 +13,7 @@ import java.time.DayOfWeek;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import javax.sql.DataSource;
 
 /** The settings of a board named "hot", so that a test names only those that matter to it. */
@@ -122,7 +123,7 @@ final class BoardBuilder {
                 List.copyOf(feeds),
                 scopeColumn,
                 details,
-                views,
+                views == null ? Map.of() : Map.of("views", views),
                 localTtl,
                 (row, type) -> type.cast(row));
     }

@@ -157,6 +157,17 @@ public final class DailyTable {
                 ids.stream().map(counts::parameter).toArray());
     }
 
+    /** Deletes all days of an id. */
+    public void delete(String id, StopToken token) {
+        CountTable counts = store.table();
+        String canonical = counts.canonical(id);
+        if (canonical != null && store.incomparable(List.of(id)).isEmpty()) {
+            IdColumn column = counts.id().values();
+            String delete = "delete from " + name() + " where " + column.column("id") + " = " + column.value("?");
+            sql.write(token, () -> sql.jdbc().update(delete, counts.parameter(canonical)));
+        }
+    }
+
     static String literal(LocalDate date) {
         return "date '" + date + "'";
     }

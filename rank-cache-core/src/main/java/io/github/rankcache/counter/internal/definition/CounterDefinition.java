@@ -7,21 +7,25 @@ import io.github.rankcache.internal.support.Text;
 import io.github.rankcache.view.ViewStore;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of one counter.
  *
+ * @param countsViews whether it is one of {@code rankcache.views}
  * @param dataSource holds the table, and the bookkeeping for a table or a store
  * @param boards the points that a counted view adds to each board
  * @param scopeColumns the column that names a row's scope, for those of the boards that have one
  */
 public record CounterDefinition(
         String name,
+        boolean countsViews,
         @Nullable String table,
         String idColumn,
         String countColumn,
+        @Nullable String query,
         @Nullable ViewStore store,
         @Nullable DataSource dataSource,
         boolean createTable,
@@ -38,7 +42,7 @@ public record CounterDefinition(
     private static final double MAX_POINTS = 1e6;
 
     public CounterDefinition {
-        String prefix = "rankcache.views." + name;
+        String prefix = entry(countsViews, name);
         Names.requireValid(prefix, name);
         InvalidSettingException.requirePositive(prefix + ".sync-interval", syncInterval);
         if (oncePer != null) {
@@ -49,6 +53,7 @@ public record CounterDefinition(
             SqlName.column(prefix + ".id-column", idColumn);
             SqlName.column(prefix + ".count-column", countColumn);
         } else {
+            InvalidSettingException.refuseWithout("table", prefix + ".query", query);
             checkUnused(prefix + ".id-column", idColumn, DEFAULT_ID_COLUMN);
             checkUnused(prefix + ".count-column", countColumn, DEFAULT_COUNT_COLUMN);
         }
@@ -125,12 +130,24 @@ public record CounterDefinition(
         }
     }
 
+    public boolean hasColumnOf(CounterDefinition other) {
+        return table != null
+                && table.equalsIgnoreCase(other.table)
+                && countColumn.equalsIgnoreCase(other.countColumn)
+                && Objects.equals(dataSource, other.dataSource);
+    }
+
     public boolean hasStore() {
         return table != null || store != null;
     }
 
     /** Returns the full name of one of its properties. */
     public String property(String key) {
-        return "rankcache.views." + name + "." + key;
+        return entry(countsViews, name) + "." + key;
+    }
+
+    /** Returns the property that holds a counter's settings. */
+    public static String entry(boolean countsViews, String name) {
+        return (countsViews ? "rankcache.views." : "rankcache.counters.") + name;
     }
 }

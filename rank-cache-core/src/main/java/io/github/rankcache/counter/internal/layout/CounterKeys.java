@@ -21,6 +21,8 @@ import java.util.stream.IntStream;
  *       {@code last}, the number and token of the last batch that the store took; {@code unsynced} and {@code since},
  *       the sum of the amounts that wait, and from when; {@code in_sql_until}, up to when SQL may have the writes that
  *       Redis has lost; and {@code claim*}, which describe the open batch. Times are microseconds on Redis's clock.
+ *   <li>{@code arrivals}: with a {@code query}, hash of {@code +<id>} and {@code -<id>} to what was added and taken
+ *       since the last check began.
  *   <li>{@code writers}: the replay guard.
  *   <li>{@code total:<id>}: the whole count, kept current by every write, or {@code -} for no row. Expires.
  *   <li>{@code marks:<slice>:<0 to 1023>}: hash of 64 bits that stand for a visitor and an id to when that visitor's

@@ -41,6 +41,10 @@ public record Shard(int number, String prefix, String state, String pending) {
         return List.of(state, pending, days(), claimed(), prefix + "claimed-days", before(), skipped(), recent());
     }
 
+    public String arrivals() {
+        return prefix + "arrivals";
+    }
+
     public String writers() {
         return prefix + "writers";
     }

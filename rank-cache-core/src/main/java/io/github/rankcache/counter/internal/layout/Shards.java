@@ -34,6 +34,7 @@ public final class Shards {
     private static final Script SKIP = Script.load(Shards.class, "skip.lua");
     private static final Script KEEP_BEFORE = Script.load(Shards.class, "keep-before.lua");
     private static final Script ACKNOWLEDGE = Script.load(Shards.class, "acknowledge.lua");
+    private static final Script RESET = Script.load(Shards.class, "reset.lua");
     private static final Script RECONCILE = Script.load(Shards.class, "reconcile.lua");
 
     private static final int PAGE_SIZE = 2000;
@@ -196,5 +197,17 @@ public final class Shards {
         return new Reconciled(
                 LedgerMatch.valueOf(reply.text(0)),
                 reply.size() > 1 ? OptionalLong.of(reply.whole(1)) : OptionalLong.empty());
+    }
+
+    /**
+     * Drops an id's amount and estimate, and leaves pending what takes its stored total to 0.
+     *
+     * @param position the shard's, before that total was read; empty without a store
+     * @return false, having changed nothing, if a sync has come between
+     */
+    public boolean reset(Shard shard, String position, String id, long stored) {
+        Command command =
+                RESET.command().keys(shard.syncKeys()).key(shard.total(id)).key(shard.visitors(id));
+        return redis.call(command.arg(position).arg(id).arg(-stored)).whole(0) == 1;
     }
 }

@@ -66,8 +66,12 @@ public final class TotalLoader {
     /** A read that timed out. While it is still running, further reads fail at once instead of timing out too. */
     private record Overdue(CompletableFuture<Stored> read, Deadline forgotten) {}
 
-    /** Stored totals, and whether they may be cached. */
-    private record Read(Stored stored, boolean keepTotals, boolean keepAbsences) {}
+    /** Stored totals, whether they may be cached, and whether they overrule the cached ones. */
+    private record Read(Stored stored, boolean keepTotals, boolean keepAbsences, boolean exact) {
+        Read(Stored stored, boolean keepTotals, boolean keepAbsences) {
+            this(stored, keepTotals, keepAbsences, false);
+        }
+    }
 
     public TotalLoader(
             String counter,
@@ -111,6 +115,20 @@ public final class TotalLoader {
                 log.debug("Answering with stored totals", e);
                 break;
             }
+        }
+        return counts;
+    }
+
+    /** As {@link #fill}, for a job that must not be given less. It also drops the cached totals, which may be stale. */
+    public Map<String, Long> exact(List<String> ids) {
+        Map<String, Long> counts = new HashMap<>();
+        Map<Shard, String> positions = new HashMap<>();
+        List<String> open = ids;
+        for (int attempt = 0; !open.isEmpty(); attempt++) {
+            if (attempt == MAX_ATTEMPTS) {
+                throw new RankCacheException("Syncs keep overtaking the totals of counter " + counter);
+            }
+            open = join(open, new Read(store.load(open), false, false, true), positions, counts);
         }
         return counts;
     }
@@ -206,6 +224,9 @@ public final class TotalLoader {
             }
             if (match == LedgerMatch.REDIS_BEHIND) {
                 onRedisBehind.run();
+                if (read.exact()) {
+                    again.addAll(some);
+                }
             }
             for (int i = 0; i < some.size(); i++) {
                 counts.put(some.get(i), reply.whole(2 + 2 * i) + reply.whole(3 + 2 * i));
@@ -227,7 +248,9 @@ public final class TotalLoader {
         for (String id : ids) {
             Long total = read.stored().totals().get(id);
             command.key(shard.total(id)).arg(id);
-            if (total == null && store.isTable()) {
+            if (read.exact()) {
+                command.arg(total == null ? NO_ROW : total.toString()).arg("drop");
+            } else if (total == null && store.isTable()) {
                 command.arg(NO_ROW).arg(read.keepAbsences() ? NO_ROW_TTL_MILLIS : 0);
             } else {
                 long ttl = TOTAL_TTL_MILLIS - ThreadLocalRandom.current().nextLong(TOTAL_TTL_MILLIS / 5);

@@ -57,7 +57,7 @@ public final class Ledger {
         this.sql = sql;
         this.createTable = definition.createTable();
         this.namespace = fitting("rankcache.namespace", namespace, MAX_NAMESPACE);
-        this.property = "rankcache.views." + definition.name();
+        this.property = CounterDefinition.entry(definition.countsViews(), definition.name());
         this.counter = fitting(property, Names.canonical(definition.name()), MAX_COUNTER);
     }
 

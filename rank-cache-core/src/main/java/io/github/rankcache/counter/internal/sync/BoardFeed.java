@@ -36,6 +36,10 @@ public record BoardFeed(
         return definition.boards().isEmpty();
     }
 
+    void takeBack(String id, StopToken token) {
+        definition.boards().keySet().forEach(board -> boards.takeBack(board, id, token));
+    }
+
     /** Gives the points of all of a claim's ids but those that were skipped or have no row. */
     void give(Claim claim, Predicate<String> leftOut, StopToken token) {
         if (isEmpty()) {

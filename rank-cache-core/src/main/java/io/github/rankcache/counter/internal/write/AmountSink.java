@@ -11,6 +11,7 @@ import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Script;
 import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.internal.write.Batch;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,8 +20,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends views to {@code record.lua}. A batch holds views of one shard, one time as the {@link DayNotes} have it, and
- * one {@code once-per} period.
+ * Sends views and amounts to {@code record.lua}. A batch holds those of one shard, one time as the {@link DayNotes}
+ * have it, and one {@code once-per} period.
  *
  * @param sent hears of each batch that Redis has taken
  * @param history null without a ledger, as nothing then shows that Redis has gone back in time
@@ -57,7 +58,7 @@ public record AmountSink(
         BufferedAmount first = batch.entries().get(0);
         Shard shard = keys.shardOf(first.id);
         Map<String, Long> certain = new LinkedHashMap<>();
-        batch.entries().forEach(views -> certain.merge(views.id, views.certainViews(), Long::sum));
+        batch.entries().forEach(views -> certain.merge(views.id, views.certain(), Long::sum));
         List<BufferedAmount> visits = batch.entries().stream()
                 .filter(views -> !views.visitor.isEmpty())
                 .toList();
@@ -71,7 +72,8 @@ public record AmountSink(
                         synced.days(),
                         shard.state(),
                         shard.pending(),
-                        shard.recent()))
+                        shard.recent(),
+                        shard.arrivals()))
                 .arg(batch.writer())
                 .arg(batch.sequence())
                 .arg(DayNotes.time(first.day, first.minute))
@@ -80,7 +82,12 @@ public record AmountSink(
                 .arg(definition.uniqueVisitors() ? 1 : 0)
                 .arg(certain.size())
                 .arg(visits.size());
-        certain.forEach((id, views) -> command.key(shard.total(id)).arg(id).arg(views));
+        Map<String, Long> taken = new HashMap<>();
+        if (definition.query() != null) {
+            batch.entries().forEach(amount -> taken.merge(amount.id, amount.taken(), Long::sum));
+        }
+        certain.forEach(
+                (id, amount) -> command.key(shard.total(id)).arg(id).arg(amount).arg(taken.getOrDefault(id, -1L)));
         for (BufferedAmount visit : visits) {
             command.arg(visit.id);
             if (definition.uniqueVisitors()) {

@@ -1,11 +1,12 @@
 package io.github.rankcache.counter.internal.write;
 
+import io.github.rankcache.internal.write.Priority;
 import io.github.rankcache.internal.write.Sink;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The views of one id that wait in the write buffer as one entry.
+ * The views or amounts of one id that wait in the write buffer as one entry.
  *
  * <p>Views that all count are merged by the day and the minute. Under {@code once-per}, a visitor's views are merged by
  * the period as well. At most one of them counts, and only Redis knows which, so each keeps its time.
@@ -31,11 +32,20 @@ final class BufferedAmount {
     /** The number of the {@code once-per} period since 1970, or else the minute. */
     final long period;
 
-    private long[] times;
-    private long views = 1;
+    /** Whether it comes from {@code add}, and so must not be dropped. */
+    final boolean added;
 
-    /** Creates the entry of one view. {@code at} and {@code oncePer} are milliseconds, or 0 if they play no part. */
-    BufferedAmount(String id, String visitor, int day, int minute, long at, long oncePer) {
+    private long[] times;
+    private long amount;
+
+    /** The negative parts of the amount, without their sign. */
+    private long taken;
+
+    /**
+     * Creates the entry of one view, or of an amount. {@code at} and {@code oncePer} are milliseconds, or 0 if they
+     * play no part.
+     */
+    BufferedAmount(String id, String visitor, int day, int minute, long at, long oncePer, @Nullable Long added) {
         this.id = id;
         this.visitor = visitor;
         this.day = day;
@@ -43,6 +53,9 @@ final class BufferedAmount {
         this.needsMark = oncePer > 0 && !visitor.isEmpty();
         this.period = needsMark ? Math.floorDiv(at, oncePer) : minute;
         this.times = new long[] {at};
+        this.added = added != null;
+        this.amount = added == null ? 1 : added;
+        this.taken = Math.max(-amount, 0);
     }
 
     private BufferedAmount(String id, BufferedAmount other) {
@@ -53,17 +66,20 @@ final class BufferedAmount {
         this.needsMark = other.needsMark;
         this.period = other.period;
         this.times = other.times;
-        this.views = other.views;
+        this.added = other.added;
+        this.amount = other.amount;
+        this.taken = other.taken;
     }
 
     BufferedAmount withId(String spelling) {
         return new BufferedAmount(spelling, this);
     }
 
-    /** Merges a single later view. */
+    /** Merges a single later call. */
     void absorb(BufferedAmount later) {
         if (!needsMark) {
-            views++;
+            amount += later.amount;
+            taken += later.taken;
         } else if (later.times[0] > times[times.length - 1]) {
             if (times.length < MAX_TIMES) {
                 times = Arrays.copyOf(times, times.length + 1);
@@ -72,9 +88,17 @@ final class BufferedAmount {
         }
     }
 
-    /** Returns the views that count whatever Redis says. */
-    long certainViews() {
-        return needsMark ? 0 : views;
+    /** Returns what counts whatever Redis says. */
+    long certain() {
+        return needsMark ? 0 : amount;
+    }
+
+    long taken() {
+        return taken;
+    }
+
+    Priority priority() {
+        return added ? Priority.WRITE : Priority.VIEW;
     }
 
     /** Returns the times of the views in order, or only the first if they all count. */
@@ -83,13 +107,14 @@ final class BufferedAmount {
     }
 
     int bytes() {
-        return 76 + Sink.bytesOf(id) + Sink.bytesOf(visitor) + 8 * times.length;
+        return 84 + Sink.bytesOf(id) + Sink.bytesOf(visitor) + 8 * times.length;
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof BufferedAmount that
                 && period == that.period
+                && added == that.added
                 && day == that.day
                 && minute == that.minute
                 && id.equals(that.id)

@@ -19,7 +19,7 @@ interface CounterSink extends Sink<BufferedAmount> {
 
     @Override
     default Priority priority(BufferedAmount views) {
-        return Priority.VIEW;
+        return views.priority();
     }
 
     @Override

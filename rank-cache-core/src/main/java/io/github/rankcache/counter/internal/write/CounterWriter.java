@@ -6,6 +6,7 @@ import io.github.rankcache.counter.internal.layout.Shard;
 import io.github.rankcache.counter.internal.metrics.CounterMetrics;
 import io.github.rankcache.counter.internal.source.Spellings;
 import io.github.rankcache.internal.concurrent.Futures;
+import io.github.rankcache.internal.transaction.HostTransaction;
 import io.github.rankcache.internal.write.BatchWriter;
 import io.github.rankcache.internal.write.FlushStatus;
 import io.github.rankcache.internal.write.WriteBuffer;
@@ -17,7 +18,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Buffers a counter's views. Each shard has its own writer, so a batch never spans two slots of a Cluster. */
+/**
+ * Buffers a counter's views and amounts. Each shard has its own writer, so a batch never spans two slots of a Cluster.
+ */
 public final class CounterWriter {
     private final List<BatchWriter<BufferedAmount>> writers;
     private final Spellings spellings;
@@ -25,6 +28,8 @@ public final class CounterWriter {
     /** Holds the views of ids whose spelling is not known yet. */
     private final BatchWriter<BufferedAmount> unspelt;
 
+    private final String name;
+    private final WriteBuffer buffer;
     private final CounterMetrics metrics;
     private final Clock clock;
     private final ZoneId zone;
@@ -45,6 +50,8 @@ public final class CounterWriter {
             boolean boardsNeedTimeOfDay) {
         CounterDefinition definition = sink.definition();
         List<Shard> shards = sink.keys().shards();
+        this.name = definition.name();
+        this.buffer = buffer;
         this.metrics = sink.metrics();
         FlushStatus status = new FlushStatus("Writing to counter " + definition.name(), metrics.flushes);
         this.writers = shards.stream().map(shard -> buffer.writer(sink, status)).toList();
@@ -74,19 +81,50 @@ public final class CounterWriter {
             return;
         }
         String visitorHash = usesVisitors && visitor != null && !visitor.isEmpty() ? hash.of(visitor) : "";
+        String row = spellings.known(id);
+        BufferedAmount view = entry(row == null ? id : row, visitorHash, null);
+        BatchWriter<BufferedAmount> writer = writerOf(view, row != null);
+        if (!(mayWait ? writer.add(view) : writer.offer(view))) {
+            metrics.bufferFull.increment();
+        }
+    }
+
+    /** Adds an amount, after the commit if the caller is in a transaction. The id is as for {@link #record}. */
+    public void add(@Nullable String id, long amount) {
+        if (id == null) {
+            HostTransaction.afterCommit(() -> metrics.noRow.add(Math.abs(amount)));
+            return;
+        }
+        String row = spellings.known(id);
+        BufferedAmount entry = entry(row == null ? id : row, "", amount);
+        BatchWriter<BufferedAmount> writer = writerOf(entry, row != null);
+        boolean inTransaction = HostTransaction.isActive();
+        if (inTransaction ? !writer.awaitRoom() && !HostTransaction.hasEnded() : !writer.add(entry)) {
+            throw buffer.full("Counter " + name + " cannot take the amount");
+        }
+        if (inTransaction) {
+            HostTransaction.afterCommit(() -> writer.force(entry));
+        }
+    }
+
+    private BatchWriter<BufferedAmount> writerOf(BufferedAmount entry, boolean spelt) {
+        // A visitor's view must not overtake an earlier one that still waits for its spelling.
+        boolean queues = !spelt || (entry.needsMark && spellings.mayDiffer() && awaitingSpelling() > 0);
+        return queues ? unspelt : writers.get(CounterKeys.shardNumber(entry.id));
+    }
+
+    private BufferedAmount entry(String id, String visitorHash, @Nullable Long added) {
         long at = needsTime ? clock.millis() : 0;
         LocalDate day = needsDay || feedsBoards ? LocalDate.ofInstant(Instant.ofEpochMilli(at), zone) : LocalDate.EPOCH;
         long minute =
                 needsMinute ? at / 60_000 : feedsBoards ? day.atStartOfDay(zone).toEpochSecond() / 60 : 0;
-        String row = spellings.known(id);
-        BufferedAmount view = new BufferedAmount(
-                row == null ? id : row, visitorHash, needsDay ? (int) day.toEpochDay() : 0, (int) minute, at, oncePer);
-        // A visitor's view must not overtake an earlier one that still waits for its spelling.
-        boolean queues = row == null || (view.needsMark && spellings.mayDiffer() && awaitingSpelling() > 0);
-        BatchWriter<BufferedAmount> writer = queues ? unspelt : writers.get(CounterKeys.shardNumber(view.id));
-        if (!(mayWait ? writer.add(view) : writer.offer(view))) {
-            metrics.bufferFull.increment();
-        }
+        return new BufferedAmount(
+                id, visitorHash, needsDay ? (int) day.toEpochDay() : 0, (int) minute, at, oncePer, added);
+    }
+
+    /** Like {@link #flush}, but leaves writes that were lost for that to report. */
+    public CompletableFuture<Void> sendNow() {
+        return spell().thenCompose(done -> Futures.each(writers, BatchWriter::sendNow));
     }
 
     public CompletableFuture<Void> flush() {

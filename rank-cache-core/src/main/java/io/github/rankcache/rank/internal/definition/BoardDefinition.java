@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * One board's settings, checked.
  *
  * @param rebuild null if it is not set, which is {@code auto} unless that would take points from an upgraded board
+ * @param counts the live counts that join the details, by the name of their field
  * @param localTtl how long {@code top} and {@code page} may repeat an answer; null if they may not
  * @param binder turns an entry's details into an object of the caller's class
  */
@@ -38,7 +39,7 @@ public record BoardDefinition(
         List<ViewFeed> feeds,
         @Nullable String scopeColumn,
         @Nullable DetailsSource details,
-        @Nullable CountSource views,
+        Map<String, CountSource> counts,
         @Nullable Duration localTtl,
         BiFunction<Map<String, Object>, Class<?>, Object> binder) {
     private static final int MAX_WINDOWS = 16;

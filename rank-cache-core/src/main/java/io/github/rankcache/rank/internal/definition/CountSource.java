@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/** The counter whose live counts a board shows as {@code views}. */
+/** A counter whose live counts a board shows in its entries' details. */
 public interface CountSource {
     /**
      * Asks Redis for the counts that will probably be needed, without waiting. The result returns the counts of the ids

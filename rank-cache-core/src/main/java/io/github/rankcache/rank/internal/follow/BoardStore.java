@@ -13,8 +13,10 @@ import io.github.rankcache.rank.internal.layout.LayoutStore;
 import io.github.rankcache.rank.internal.layout.ScopeState;
 import io.github.rankcache.rank.internal.layout.ScriptCall;
 import io.github.rankcache.rank.internal.layout.SupersededException;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -26,6 +28,17 @@ public record BoardStore(Redis redis, LayoutStore layouts, BoardKeys keys) {
 
     KeyScanner scanner(StopToken stop) {
         return new KeyScanner(redis, stop);
+    }
+
+    /** Returns the scopes of all generations. */
+    public Set<String> scopes(StopToken stop) {
+        Set<String> scopes = new HashSet<>();
+        KeyScanner scanner = scanner(stop);
+        for (Generation generation : layouts.refreshNow().layout().generationsAndViews()) {
+            scanner.add(keys.scopes(generation.id()), (scope, due) -> scopes.add(scope));
+        }
+        scanner.finish();
+        return scopes;
     }
 
     /** Hands over the state of every scope that a generation has. */

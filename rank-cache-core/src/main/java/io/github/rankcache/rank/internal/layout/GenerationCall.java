@@ -33,19 +33,24 @@ public final class GenerationCall {
 
     /** Adds a scope with these of its buckets, and returns its arguments, to which the caller may add. */
     public Map<String, Object> addScope(String scope, Collection<Bucket> written) {
+        return addScope(generation.id(), scope, written);
+    }
+
+    /** As above, with the keys of {@code keySet}, which may be the views that the generation keeps apart. */
+    public Map<String, Object> addScope(String keySet, String scope, Collection<Bucket> written) {
         List<Integer> windowKeys = new ArrayList<>();
         for (Window window : windows) {
-            windowKeys.add(call.keys(keys.window(generation.id(), generation.idOf(window), scope)));
+            windowKeys.add(call.keys(keys.window(keySet, generation.idOf(window), scope)));
         }
         Map<String, Integer> bucketKeys = new HashMap<>();
         for (Bucket bucket : written) {
-            bucketKeys.computeIfAbsent(bucket.name(), name -> call.key(keys.bucket(generation.id(), bucket, scope)));
+            bucketKeys.computeIfAbsent(bucket.name(), name -> call.key(keys.bucket(keySet, bucket, scope)));
             buckets.computeIfAbsent(bucket.name(), name -> describe(bucket));
         }
         Map<String, Object> arguments = new HashMap<>();
         arguments.put("name", scope);
         arguments.put("prefix", BoardKeys.notePrefix(scope));
-        arguments.put("stateKey", call.key(keys.state(generation.id(), scope)));
+        arguments.put("stateKey", call.key(keys.state(keySet, scope)));
         arguments.put("windowKeys", windowKeys);
         arguments.put("bucketKeys", bucketKeys);
         scopes.add(arguments);

@@ -23,15 +23,13 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Joins entries with their rows and their live view counts, and leaves out and hides those that have no row. While SQL
- * is down, it uses what Redis has.
+ * Joins entries with their rows and their live counts, and leaves out and hides those that have no row. While SQL is
+ * down, it uses what Redis has.
  */
 public final class DetailsJoin {
     private static final Log log = LogFactory.getLog(DetailsJoin.class);
-    private static final String VIEWS = "views";
 
     /** With a list of usual length, this still fits in one slice. */
     private static final int MAX_FURTHER = 1500;
@@ -40,7 +38,7 @@ public final class DetailsJoin {
 
     private final BoardDefinition definition;
     private final DetailsSource rows;
-    private final @Nullable CountSource counts;
+    private final Map<String, CountSource> counts;
     private final RowCheck check;
     private final Redis redis;
     private final DegradedReads partial;
@@ -60,16 +58,15 @@ public final class DetailsJoin {
         this.redis = redis;
         this.definition = definition;
         this.rows = requireNonNullElse(definition.details(), NO_ROWS);
-        this.counts = definition.views();
+        this.counts = definition.counts();
         this.partial = new DegradedReads(definition.name());
     }
 
     /** Asks for no ids, which does no I/O but makes a cache or counter that does not exist stop start-up. */
     public void check() {
         requireNonNull(rows.send(List.of()));
-        if (counts != null) {
-            requireNonNull(counts.send(List.of()).apply(List.of()));
-        }
+        counts.values()
+                .forEach(counter -> requireNonNull(counter.send(List.of()).apply(List.of())));
     }
 
     /** Returns the reads that lacked rows or counts. */
@@ -84,7 +81,7 @@ public final class DetailsJoin {
 
     /** Tells whether entries get anything at all. */
     boolean addsDetails() {
-        return hasRows() || counts != null;
+        return hasRows() || !counts.isEmpty();
     }
 
     private RowFilter send(List<String> likely, boolean skipsUnknown) {
@@ -114,8 +111,8 @@ public final class DetailsJoin {
             return stretch.read().apply(0, deadline);
         }
         RowFilter filter = send(ids(likely), skipsUnknown);
-        Function<List<String>, Map<String, Long>> sentCounts =
-                counts == null ? ids -> Map.of() : counts.send(ids(likely));
+        Map<String, Function<List<String>, Map<String, Long>>> sentCounts = new LinkedHashMap<>();
+        counts.forEach((field, counter) -> sentCounts.put(field, counter.send(ids(likely))));
         // Every attempt starts at the same place, since other readers may be hiding the same ids.
         for (int further = 0; ; ) {
             // A slow source may have used up the time, and that must not look as if Redis were away.
@@ -135,10 +132,11 @@ public final class DetailsJoin {
     private List<RankEntry> join(
             List<RankEntry> entries,
             RowFilter filter,
-            Function<List<String>, Map<String, Long>> sentCounts,
+            Map<String, Function<List<String>, Map<String, Long>>> sentCounts,
             boolean cutShort) {
-        Map<String, Long> views = countsOf(entries, sentCounts);
-        if (cutShort || filter.isPartial() || (counts != null && views.size() < entries.size())) {
+        Map<String, Map<String, Long>> live = new LinkedHashMap<>();
+        sentCounts.forEach((field, sent) -> live.put(field, countsOf(entries, sent)));
+        if (cutShort || filter.isPartial() || live.values().stream().anyMatch(known -> known.size() < entries.size())) {
             String what = cutShort
                     ? "answering with short lists, as it meets more ids without a row than it can pass in time"
                     : "answering with only the details and counts that Redis has, as SQL does not answer";
@@ -151,7 +149,7 @@ public final class DetailsJoin {
         List<RankEntry> joined = new ArrayList<>(entries.size());
         for (RankEntry entry : entries) {
             Map<String, Object> row = filter.row(entry.id());
-            Map<String, Object> fields = counts == null ? row : withViews(row, views.get(entry.id()));
+            Map<String, Object> fields = live.isEmpty() ? row : withCounts(row, entry.id(), live);
             joined.add(new RankEntry(
                     entry.rank(), entry.id(), entry.score(), new BindableRow(fields, definition.binder())));
         }
@@ -160,19 +158,23 @@ public final class DetailsJoin {
 
     private Map<String, Long> countsOf(List<RankEntry> entries, Function<List<String>, Map<String, Long>> sent) {
         try {
-            return counts == null || entries.isEmpty() ? Map.of() : sent.apply(ids(entries));
+            return entries.isEmpty() ? Map.of() : sent.apply(ids(entries));
         } catch (SourceUnavailableException e) {
-            log.debug("Could not read the view counts", e);
+            log.debug("Could not read the counts", e);
             return Map.of();
         }
     }
 
-    /** An unknown count is left out, so that only a {@code views} column of the row itself can stand in for it. */
-    private static Map<String, Object> withViews(Map<String, Object> row, @Nullable Long count) {
+    /** An unknown count is left out, so that only a column of the row itself, with that name, can stand in for it. */
+    private static Map<String, Object> withCounts(
+            Map<String, Object> row, String id, Map<String, Map<String, Long>> live) {
         Map<String, Object> fields = new LinkedHashMap<>(row);
-        if (count != null) {
-            fields.put(VIEWS, count);
-        }
+        live.forEach((field, known) -> {
+            Long count = known.get(id);
+            if (count != null) {
+                fields.put(field, count);
+            }
+        });
         return fields;
     }
 }

@@ -94,7 +94,14 @@ public final class BoardSink implements Sink<BoardWrite> {
 
     @Override
     public boolean canFollow(BoardWrite previous, BoardWrite next) {
-        return previous.getClass() == next.getClass() && !isClear(previous) && !isClear(next);
+        return previous.getClass() == next.getClass()
+                && !isClear(previous)
+                && !isClear(next)
+                && erasesViews(previous) == erasesViews(next);
+    }
+
+    private static boolean erasesViews(BoardWrite write) {
+        return write instanceof BoardWrite.Erasure erasure && erasure.viewsOnly();
     }
 
     private static boolean isClear(BoardWrite write) {

@@ -9,8 +9,8 @@ public interface BoardWrite {
     /** Estimates the heap that it holds on to. */
     int bytes();
 
-    /** Takes an id, or everything if it is null, out of a scope. */
-    record Erasure(String scope, @Nullable String id) implements BoardWrite {
+    /** Takes an id, or everything if it is null, out of a scope; or only the id's points from views. */
+    record Erasure(String scope, @Nullable String id, boolean viewsOnly) implements BoardWrite {
         @Override
         public int bytes() {
             return 32 + Sink.bytesOf(scope) + (id == null ? 0 : Sink.bytesOf(id));

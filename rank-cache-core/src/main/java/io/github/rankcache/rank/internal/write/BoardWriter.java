@@ -1,5 +1,6 @@
 package io.github.rankcache.rank.internal.write;
 
+import cn.hutool.core.collection.CollUtil;
 import io.github.rankcache.BufferFullException;
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.concurrent.Deadline;
@@ -10,6 +11,7 @@ import io.github.rankcache.internal.transaction.HostTransaction;
 import io.github.rankcache.internal.write.BatchWriter;
 import io.github.rankcache.internal.write.WriteBuffer;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a board's writes from callers, and buffers them, after the commit if the caller is in a transaction. */
 public final class BoardWriter {
+
+    private static final int SCOPES_AT_ONCE = 500;
 
     private final String board;
     private final WriteBuffer buffer;
@@ -52,7 +56,15 @@ public final class BoardWriter {
 
     /** Takes an id out of a scope, or everything if it is null. */
     public void erase(String scope, @Nullable String id) {
-        afterCommit(() -> writer.forceInOrder(new BoardWrite.Erasure(scope, id)));
+        afterCommit(() -> writer.forceInOrder(new BoardWrite.Erasure(scope, id, false)));
+    }
+
+    /** Takes an id's points from views out of these scopes, and waits for that. It is for a job. */
+    public void eraseViews(Collection<String> scopes, String id) {
+        for (List<String> some : CollUtil.split(scopes, SCOPES_AT_ONCE)) {
+            some.forEach(scope -> writer.append(new BoardWrite.Erasure(scope, id, true)));
+            Futures.join(writer.sendNow());
+        }
     }
 
     public void setHidden(String id, boolean hidden) {

@@ -24,29 +24,53 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Sends a batch of removals, or one clear, to {@code erase.lua}. */
 record ErasePoints(Redis redis, Clock clock, LayoutStore layouts, BoardKeys keys) {
     private static final Script SCRIPT = Script.load(ErasePoints.class, "erase.lua");
 
-    /** The ids to take out of one scope of one generation; none for everything. */
+    /**
+     * The ids to take out of one scope of one generation; none for everything.
+     *
+     * @param sum the keys that hold these points among others, and lose them too
+     */
     private record ErasedScope(
-            Generation generation, String name, Set<String> ids, CompletableFuture<ScopeState> state) {}
+            Generation generation,
+            String name,
+            Set<String> ids,
+            CompletableFuture<ScopeState> state,
+            @Nullable Sum sum) {}
+
+    private record Sum(Generation generation, String scope) {}
 
     CompletableFuture<Reply> erase(Batch<BoardWrite.Erasure> batch) {
         return layouts.run(snapshot -> {
             List<ErasedScope> scopes = new ArrayList<>();
-            for (Generation generation : snapshot.layout().generationsAndViews()) {
-                idsByScope(batch.entries())
-                        .forEach((scope, ids) -> scopes.add(
-                                new ErasedScope(generation, scope, ids, layouts.readScope(generation.id(), scope))));
+            boolean viewsOnly = batch.entries().get(0).viewsOnly();
+            for (Generation whole : snapshot.layout().generations()) {
+                for (Generation part : viewsOnly
+                        ? List.of(whole.views().orElse(whole))
+                        : whole.andViews().toList()) {
+                    idsByScope(batch.entries()).forEach((scope, ids) -> {
+                        Sum sum = viewsOnly ? (part.equals(whole) ? null : new Sum(whole, scope)) : rollUp(part, scope);
+                        scopes.add(new ErasedScope(part, scope, ids, layouts.readScope(part.id(), scope), sum));
+                    });
+                }
             }
             return Futures.all(scopes.stream().map(ErasedScope::state).toList()).thenCompose(read -> {
                 ScriptCall call = layouts.call(SCRIPT, snapshot, keys.writers());
                 List<?> described =
                         scopes.stream().map(scope -> describe(call, scope)).toList();
-                return redis.submit(
-                        call.with(Map.of("writer", batch.writer(), "sequence", batch.sequence(), "scopes", described)));
+                return redis.submit(call.with(Map.of(
+                        "writer",
+                        batch.writer(),
+                        "sequence",
+                        batch.sequence(),
+                        "scopes",
+                        described,
+                        "viewsOnly",
+                        viewsOnly)));
             });
         });
     }
@@ -63,25 +87,28 @@ record ErasePoints(Redis redis, Clock clock, LayoutStore layouts, BoardKeys keys
         return scopes;
     }
 
-    /**
-     * Describes the scope and the board itself, if the scope's points are to be taken out of that. Only a sum can be.
-     */
-    private Object rollUp(ScriptCall call, ErasedScope scope) {
-        Generation generation = scope.generation();
+    /** A scope's points are also in the board itself. Only from a sum can they be taken out again. */
+    private static @Nullable Sum rollUp(Generation generation, String scope) {
+        return generation.targets(scope).size() > 1 && generation.score() == Score.SUM
+                ? new Sum(generation, BoardKeys.ROOT)
+                : null;
+    }
+
+    /** Describes the scope and its sum, if there is anything to take out of that. */
+    private Object describeSum(ScriptCall call, ErasedScope scope) {
+        Sum sum = scope.sum();
         ScopeState state = scope.state().join();
-        if (generation.targets(scope.name()).size() == 1
-                || generation.score() != Score.SUM
-                || scope.ids().isEmpty()
-                || !state.exists()) {
+        if (sum == null || scope.ids().isEmpty() || !state.exists()) {
             return false;
         }
+        Generation generation = sum.generation();
         long now = clock.instant().getEpochSecond();
         List<Bucket> kept = state.buckets().stream()
                 .filter(bucket -> generation.reach(bucket.unit()) > 0 && generation.expiry(bucket) > now)
                 .toList();
         GenerationCall described = new GenerationCall(call, keys, generation, now);
-        described.addScope(scope.name(), kept);
-        described.addScope(BoardKeys.ROOT, kept);
+        described.addScope(scope.generation().id(), scope.name(), kept);
+        described.addScope(sum.scope(), kept);
         return described.arguments();
     }
 
@@ -97,7 +124,7 @@ record ErasePoints(Redis redis, Clock clock, LayoutStore layouts, BoardKeys keys
         return Map.ofEntries(
                 entry("name", scope.name()),
                 entry("rev", state.rev()),
-                entry("rollUp", rollUp(call, scope)),
+                entry("sum", describeSum(call, scope)),
                 entry("mode", generation.score().mode()),
                 entry("ties", generation.rules().ties().text()),
                 entry("scopesKey", call.key(keys.scopes(generation.id()))),

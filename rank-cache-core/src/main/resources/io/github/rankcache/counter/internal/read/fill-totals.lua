@@ -1,7 +1,8 @@
 -- Adds the unsynced views to totals just read from the store, and caches the sums.
 -- KEYS: state, pending, claimed, before, skipped, then the total of each id
 -- ARGV: the shard's position before the read, or ''; the epoch, sequence number and token of the row that was read
---   with the totals, or three times ''; then for each id: the id, its stored total or NO_ROW, a TTL in ms or 0
+--   with the totals, or three times ''; then for each id: the id, its stored total or NO_ROW, a TTL in ms or 0,
+--   or "drop" to delete a cached total
 -- Result: {the LedgerMatch, position, and for each id two numbers that add up to its count},
 --   or {MOVED, position} if a sync has overtaken the read
 --#include ../layout/state.lua
@@ -19,6 +20,10 @@ if (not match or match == 'SQL_BEHIND') and state.position ~= position then
 end
 
 local function count(key, id, stored, ttl)
+  if ttl == 'drop' then
+    redis.call('DEL', key)
+    ttl = '0'
+  end
   local cached = redis.call('GET', key)
   if cached and cached ~= NO_ROW then
     return cached, 0

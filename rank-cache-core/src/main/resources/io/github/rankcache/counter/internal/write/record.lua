@@ -1,7 +1,8 @@
 -- Applies a batch of views once. They are all of one shard, and of one time as the notes tell times apart.
--- KEYS: the replay guard, state, pending, days, own state, own pending, recent; each id's cached total; with unique visitors, each visit's estimate;
+-- KEYS: the replay guard, state, pending, days, own state, own pending, recent, arrivals; each id's cached total; with unique visitors, each visit's estimate;
 --   under once-per, the keys of marks.lua
--- ARGV: the eight values below; each id, and its views that are sure to count; each visit's id and, with unique visitors,
+-- ARGV: the eight values below; each id, its amount that is sure to count, and the negative part of that without its
+--   sign (-1 if no query is followed); each visit's id and, with unique visitors,
 --   its visitor; under once-per, the arguments of marks.lua
 -- Result: {the number of views added; the number given up; the writer's last batch before this one, or 0; the time;
 --   since when views wait}, or {} for a repeat
@@ -11,7 +12,7 @@
 --#include ../../../internal/write/replay-guard.lua
 --#include marks.lua
 -- The shard's own keys are the same two, except for a counter that has no store and feeds boards.
-local guard, state, pending, days, own_state, own_pending, recent = unpack(KEYS, 1, 7)
+local guard, state, pending, days, own_state, own_pending, recent, arrivals = unpack(KEYS, 1, 8)
 local writer, sequence = ARGV[1], ARGV[2]
 local time = ARGV[3] ~= '' and ARGV[3] -- only with a daily table or boards
 local age = tonumber(ARGV[4]) -- for a retry, the microseconds since the first attempt
@@ -20,13 +21,16 @@ local unique = ARGV[6] == '1'
 local id_count, visit_count = tonumber(ARGV[7]), tonumber(ARGV[8])
 
 local visit_width = unique and 2 or 1
-local keys_before_visits, args_before_visits = 7 + id_count, 8 + 2 * id_count
+local keys_before_visits, args_before_visits = 8 + id_count, 8 + 3 * id_count
 local mark_keys = {unpack(KEYS, keys_before_visits + (unique and visit_count or 0) + 1)}
 local mark_args = {unpack(ARGV, args_before_visits + visit_width * visit_count + 1)}
 
--- Notes the time of new views. If they are the id's only pending ones, any earlier note is out of date.
+-- Notes the time of new views. If they are the id's only pending ones, any earlier note is out of date, unless its
+-- amounts have cancelled out.
 local function note_time(id, views, all_pending)
-  redis.call('HSET', days, id, add_to_note(all_pending ~= views and redis.call('HGET', days, id), time, views))
+  local note = redis.call('HGET', days, id)
+  local is_current = note and (all_pending ~= views or string.find(note, ':-', 1, true))
+  redis.call('HSET', days, id, add_to_note(is_current and note, time, views))
 end
 
 local previous = last_delivery(guard, writer)
@@ -52,11 +56,15 @@ for i = 1, visit_count do
   end
 end
 
-local totals, added, amounts = redis.call('MGET', unpack(KEYS, 8, 7 + id_count)), 0, {}
+local totals, added, amounts = redis.call('MGET', unpack(KEYS, 9, 8 + id_count)), 0, {}
 for i = 1, id_count do
-  local id, total = ARGV[7 + 2 * i], KEYS[7 + i]
-  local views = ARGV[8 + 2 * i] + (counted_visits[id] or 0)
+  local id, total = ARGV[6 + 3 * i], KEYS[8 + i]
+  local views = ARGV[7 + 3 * i] + (counted_visits[id] or 0)
   added = added + views
+  if ARGV[8 + 3 * i] ~= '-1' then
+    redis.call('HINCRBY', arrivals, '+' .. id, whole(views + ARGV[8 + 3 * i]))
+    redis.call('HINCRBY', arrivals, '-' .. id, ARGV[8 + 3 * i])
+  end
   if views ~= 0 and not in_doubt then
     local text = string.format('%d', views)
     local all_pending = redis.call('HINCRBY', pending, id, text)
@@ -75,7 +83,7 @@ for i = 1, id_count do
   end
 end
 
-if added ~= 0 and not in_doubt then
+if next(amounts) then
   if own_state ~= state then
     redis.call('HINCRBY', own_state, 'unsynced', whole(added))
   end

@@ -1,9 +1,9 @@
 -- Takes ids, or everything, out of some scopes.
 -- KEYS: the common ones, writers, and those that the arguments point to
--- Arguments: writer, sequence, scopes
+-- Arguments: writer, sequence, scopes, viewsOnly (which takes the same points out of every scope)
 --   scope: name, rev (as the caller read it), mode, ties, scopesKey, stateKey,
 --     windowKeys, bucketKeys, first (a position in ARGV), count (of its ids; 0 for everything),
---     rollUp (false, or a generation as in scope.lua with this scope and the board itself, which loses the same points)
+--     sum (false, or a generation as in scope.lua with this scope and one that holds its points too, and loses them)
 -- List: ids
 -- Result: {'ok'}, or {'stale'} if the layout or a scope's list of keys has changed
 --#include ../layout/common.lua
@@ -112,9 +112,9 @@ if not first_delivery(guard, args.writer, args.sequence) then
 end
 for _, scope in ipairs(args.scopes) do
   local ids = {unpack(ARGV, scope.first, scope.first + scope.count - 1)}
-  if scope.rollUp then
-    take_out_of_board(scope.rollUp, ids)
-  elseif scope.name == '' then
+  if scope.sum then
+    take_out_of_board(scope.sum, ids)
+  elseif scope.name == '' and not args.viewsOnly then
     redis.call('HSET', KEYS[1], 'partial', 1)
   end
   if #ids == 0 then

@@ -4,6 +4,7 @@ import static io.github.rankcache.internal.settings.InvalidSettingException.refu
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.github.rankcache.counter.Counters;
 import io.github.rankcache.counter.internal.RunningCounters;
 import io.github.rankcache.counter.internal.definition.CounterDefinition;
 import io.github.rankcache.internal.Node;
@@ -24,14 +25,17 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.annotation.Order;
 
-/** Defines the view counters, and joins them to the boards that they feed. */
+/** Defines the counters, and joins the view counters to the boards that they feed. */
 @Configuration(proxyBeanMethods = false)
-class ViewsConfiguration {
+class CountersConfiguration {
+    private static final Duration SYNC_INTERVAL = Duration.ofSeconds(10);
+
     @Bean
     @Order(30)
     RunningCounters rankCacheRunningCounters(
@@ -40,6 +44,7 @@ class ViewsConfiguration {
         properties
                 .views()
                 .forEach((name, counter) -> definitions.add(define(name, counter, properties, hostBeans, boards)));
+        properties.counters().forEach((name, counter) -> definitions.add(define(name, counter, properties, hostBeans)));
         for (CounterDefinition counter : definitions) {
             String table = counter.table();
             if (table != null) {
@@ -48,7 +53,7 @@ class ViewsConfiguration {
                         node.database(requireNonNull(counter.dataSource())),
                         table,
                         counter.countColumn(),
-                        prefix(counter.name()) + "count-column"));
+                        counter.property("count-column")));
             }
         }
         return new RunningCounters(node, definitions, boards);
@@ -56,8 +61,14 @@ class ViewsConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    ViewCounter rankCacheViewCounter(RunningCounters counters) {
+    Counters rankCacheCounters(RunningCounters counters) {
         return counters.service();
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    ViewCounter rankCacheViewCounter(RunningCounters counters) {
+        return counters.viewService();
     }
 
     static String prefix(String name) {
@@ -68,21 +79,10 @@ class ViewsConfiguration {
             String name, ViewProperties counter, RankCacheProperties properties, HostBeans hostBeans, Boards boards) {
         String prefix = prefix(name);
         Duration retention = Schedule.durationOrNone(prefix + "daily-retention", counter.dailyRetention());
-        ViewStore store = counter.store() == null
-                ? null
-                : new LazyStore(hostBeans.bean(prefix + "store", counter.store(), ViewStore.class));
-        DataSource dataSource = null;
-        if (counter.table() != null) {
-            dataSource = hostBeans.dataSource(prefix + "data-source", counter.dataSource());
-        } else if (store != null) {
-            dataSource = hostBeans
-                    .findDataSource(prefix + "data-source", counter.dataSource())
-                    .orElse(null);
-        } else {
-            refuseWithout("table or store", prefix + "data-source", counter.dataSource());
-            if (counter.boards().isEmpty()) {
-                refuseWithout("table or store", prefix + "sync-interval", counter.syncInterval());
-            }
+        ViewStore store = store(prefix, counter.store(), hostBeans);
+        DataSource dataSource = dataSource(prefix, counter.table(), store, counter.dataSource(), hostBeans);
+        if (counter.table() == null && store == null && counter.boards().isEmpty()) {
+            refuseWithout("table or store", prefix + "sync-interval", counter.syncInterval());
         }
         if (counter.path() == null) {
             refuseWithout("path", prefix + "method", counter.method());
@@ -108,20 +108,75 @@ class ViewsConfiguration {
         });
         return new CounterDefinition(
                 name,
+                true,
                 counter.table(),
                 requireNonNullElse(counter.idColumn(), CounterDefinition.DEFAULT_ID_COLUMN),
                 requireNonNullElse(counter.countColumn(), CounterDefinition.DEFAULT_COUNT_COLUMN),
+                null,
                 store,
                 dataSource,
                 requireNonNullElse(properties.createTable(), true),
                 requireNonNullElse(
-                        counter.syncInterval(), Duration.ofSeconds(counter.table() == null && store == null ? 1 : 10)),
+                        counter.syncInterval(),
+                        counter.table() == null && store == null ? Duration.ofSeconds(1) : SYNC_INTERVAL),
                 Schedule.durationOrNone(prefix + "once-per", counter.oncePer()),
                 requireNonNullElse(counter.uniqueVisitors(), false),
                 counter.dailyTable(),
                 retention,
                 pointsByBoard,
                 scopeColumns);
+    }
+
+    private static CounterDefinition define(
+            String name, CounterProperties counter, RankCacheProperties properties, HostBeans hostBeans) {
+        String prefix = CounterDefinition.entry(false, name) + ".";
+        ViewStore store = store(prefix, counter.store(), hostBeans);
+        if (counter.table() != null && counter.countColumn() == null) {
+            throw new InvalidSettingException(
+                    prefix + "count-column",
+                    "It is not set.",
+                    "Name the column of " + counter.table() + " that holds the count, such as like_count.");
+        }
+        if (counter.table() == null && store == null) {
+            refuseWithout("table or store", prefix + "sync-interval", counter.syncInterval());
+        }
+        return new CounterDefinition(
+                name,
+                false,
+                counter.table(),
+                requireNonNullElse(counter.idColumn(), CounterDefinition.DEFAULT_ID_COLUMN),
+                requireNonNullElse(counter.countColumn(), CounterDefinition.DEFAULT_COUNT_COLUMN),
+                counter.query(),
+                store,
+                dataSource(prefix, counter.table(), store, counter.dataSource(), hostBeans),
+                requireNonNullElse(properties.createTable(), true),
+                requireNonNullElse(counter.syncInterval(), SYNC_INTERVAL),
+                null,
+                false,
+                null,
+                null,
+                Map.of(),
+                Map.of());
+    }
+
+    private static @Nullable ViewStore store(String prefix, @Nullable String bean, HostBeans hostBeans) {
+        return bean == null ? null : new LazyStore(hostBeans.bean(prefix + "store", bean, ViewStore.class));
+    }
+
+    private static @Nullable DataSource dataSource(
+            String prefix,
+            @Nullable String table,
+            @Nullable ViewStore store,
+            @Nullable String bean,
+            HostBeans hostBeans) {
+        if (table != null) {
+            return hostBeans.dataSource(prefix + "data-source", bean);
+        }
+        if (store != null) {
+            return hostBeans.findDataSource(prefix + "data-source", bean).orElse(null);
+        }
+        refuseWithout("table or store", prefix + "data-source", bean);
+        return null;
     }
 
     /** Lets the store depend on our services. */
