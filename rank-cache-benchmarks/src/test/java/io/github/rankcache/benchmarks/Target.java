@@ -10,6 +10,8 @@ record Target(String ours, double atLeast, List<String> peers) {
     /** The calls on the README's first screen come first. */
     static final List<Target> RATIOS = List.of(
             of("add-transaction", 10, "zincrby", "zincrby-redisson"),
+            of("like", 5, "like-update"),
+            of("like-far", 5, "like-update-far"),
             of("top-views", NONE, "top-redisson"),
             of("top-viewed", NONE, "top-redisson"),
             of("top-local", 100, "top-redisson"),

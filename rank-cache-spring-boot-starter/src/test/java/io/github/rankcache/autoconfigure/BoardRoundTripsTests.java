@@ -3,6 +3,7 @@ package io.github.rankcache.autoconfigure;
 import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rankcache.counter.Counters;
 import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.RankService;
 import io.github.rankcache.testing.Database;
@@ -12,6 +13,7 @@ import io.github.rankcache.view.ViewCounter;
 import io.github.rankcache.view.Views;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class BoardRoundTripsTests {
@@ -34,6 +36,8 @@ class BoardRoundTripsTests {
                             "spring.data.redis.port=" + proxy.port(),
                             "rankcache.boards.hot.details=post",
                             "rankcache.boards.hot.views=post",
+                            "rankcache.boards.hot.counts=likes",
+                            "rankcache.counters.likes=",
                             "rankcache.boards.hot.local-ttl=none",
                             "rankcache.boards.front.local-ttl=1h",
                             "rankcache.views.post.table=post",
@@ -57,6 +61,13 @@ class BoardRoundTripsTests {
                             assertThat(top(hot)).containsExactly("<Three>=101", "One=101");
                             assertThat((System.nanoTime() - began) / ROUND_TRIP.toNanos())
                                     .as("round trips")
+                                    .isEqualTo(1);
+                        });
+                        eventually().untilAsserted(() -> {
+                            long began = System.nanoTime();
+                            assertThat(context.getBean(Counters.class).counts(List.of(1, 3), "post", "likes"))
+                                    .containsEntry(3, Map.of("post", 101L, "likes", 0L));
+                            assertThat((System.nanoTime() - began) / ROUND_TRIP.toNanos())
                                     .isEqualTo(1);
                         });
                         proxy.delay(Duration.ZERO);

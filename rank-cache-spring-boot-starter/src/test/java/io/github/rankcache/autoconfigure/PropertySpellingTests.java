@@ -102,6 +102,7 @@ class PropertySpellingTests {
                                 null,
                                 null,
                                 null,
+                                null,
                                 null)));
         assertThat(bound.views().get("post").boards()).isEqualTo(Map.of("hot-posts", 0.5));
         assertThat(bound.views().get("post").path()).isEqualTo("/posts/{id}");

@@ -1,6 +1,5 @@
 package io.github.rankcache.counter.internal;
 
-import io.github.rankcache.internal.concurrent.StopToken;
 import static io.github.rankcache.counter.internal.Site.record;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.entry;
 
 import io.github.rankcache.counter.internal.Site.Running;
 import io.github.rankcache.internal.Node;
+import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.feed.PointSink;
 import io.github.rankcache.rank.RankEntry;
 import io.github.rankcache.rank.internal.Boards;

@@ -1,5 +1,6 @@
 package io.github.rankcache.counter.internal;
 
+import java.time.Duration;
 import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -60,7 +61,7 @@ class VotesTests {
     @Test
     void anAmountIsNeverDroppedInSilence() {
         site = new Site();
-        site.settings = site.settings.toBuilder().maxBuffered(10).build();
+        site.settings = site.settings.toBuilder().maxBuffered(10).timeout(Duration.ofSeconds(1)).build();
         site.posts(POSTS);
         try (FaultyProxy proxy = FaultyProxy.to(site.redis.port())) {
             Running node = site.start(site.inTable(), site.redis.newConnectionFactory(proxy));
@@ -80,6 +81,7 @@ class VotesTests {
             eventually().ignoreExceptionsInstanceOf(RankCacheException.class).untilAsserted(likes::sync);
             assertThat(taken).hasValue(10);
             assertThat(site.number("select sum(view_count) from post")).isEqualTo(10_000_000_000_000L);
+            node.node().stop();
         }
     }
 
@@ -96,7 +98,7 @@ class VotesTests {
 
         for (int step = 0; step < 400; step++) {
             Running node = nodes.get(random.nextInt(2));
-            long id = 1 + random.nextInt(POSTS);
+            long id = 1L + random.nextInt(POSTS);
             long amount = random.nextInt(1, 4) * (random.nextBoolean() ? 1L : -1L);
             boolean rollback = random.nextInt(5) == 0;
             site.database.transactions().executeWithoutResult(status -> {

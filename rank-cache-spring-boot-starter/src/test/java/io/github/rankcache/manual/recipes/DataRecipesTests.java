@@ -1,10 +1,12 @@
 package io.github.rankcache.manual.recipes;
 
+import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rankcache.autoconfigure.Hosts;
 import io.github.rankcache.cache.CacheKey;
 import io.github.rankcache.cache.PreloadRegistry;
+import io.github.rankcache.counter.Counters;
 import io.github.rankcache.rank.RankEntry;
 import io.github.rankcache.rank.RankService;
 import io.github.rankcache.testing.Database;
@@ -31,6 +33,7 @@ import org.springframework.data.redis.core.ScanOptions;
 import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
+import org.springframework.transaction.annotation.Transactional;
 
 class DataRecipesTests {
     record Country(String code, String name) {}
@@ -108,6 +111,49 @@ class DataRecipesTests {
                 .withUserConfiguration(Caching.class)
                 .run(context ->
                         assertThat(context.getBean(CacheManager.class)).isInstanceOf(CaffeineCacheManager.class));
+    }
+
+    static class Likes {
+        private final JdbcClient jdbc;
+        private final Counters counters;
+
+        Likes(JdbcClient jdbc, Counters counters) {
+            this.jdbc = jdbc;
+            this.counters = counters;
+        }
+
+        @Transactional
+        public void like(long postId, long userId) {
+            jdbc.sql("insert into post_like values (?, ?)")
+                    .params(postId, userId)
+                    .update();
+            counters.counter("likes").add(postId, 1);
+        }
+    }
+
+    @Test
+    void likesShowAtOnceAndFollowTheirRows() {
+        try (Database database = Recipe.blog()) {
+            Recipe.named("Likes")
+                    .on(database)
+                    .withPropertyValues("rankcache.views.post.table=post", "rankcache.follow-interval=100ms")
+                    .withBean(JdbcClient.class, () -> JdbcClient.create(database.dataSource()))
+                    .withBean(Likes.class)
+                    .run(context -> {
+                        Counters counters = context.getBean(Counters.class);
+                        List<Long> postIds = List.of(1L);
+                        context.getBean(Likes.class).like(1, 7);
+
+                        Map<Long, Map<String, Long>> page = counters.counts(postIds, "post", "likes");
+
+                        assertThat(page).containsEntry(1L, Map.of("post", 100L, "likes", 1L));
+                        database.jdbc().update("insert into post_like values (1, 8), (1, 9)");
+                        eventually()
+                                .until(() ->
+                                        database.jdbc().queryForObject("select sum(like_count) from post", Long.class)
+                                                == 3);
+                    });
+        }
     }
 
     @Test

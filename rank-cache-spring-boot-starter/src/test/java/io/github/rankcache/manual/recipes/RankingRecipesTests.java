@@ -72,7 +72,7 @@ class RankingRecipesTests {
     @Test
     void mixedSignalsAddUpAndAgreeWithARebuild() {
         try (Database database = Recipe.blog()) {
-            Recipe.named("Likes that can be taken back").runSql(database);
+            Recipe.named("Most liked this week").runSql(database);
             database.jdbc().execute("create table comment (post_id bigint, created_at timestamp with time zone)");
             database.jdbc()
                     .update(
@@ -108,7 +108,7 @@ class RankingRecipesTests {
     @Tag("full")
     void likeIsTakenBackFromTheDayItWasGiven() {
         try (Database database = TestDatabase.POSTGRESQL.create()) {
-            Recipe.named("Likes that can be taken back")
+            Recipe.named("Most liked this week")
                     .on(database)
                     .withBean(Clock.class, () -> clock)
                     .withBean(JdbcClient.class, () -> JdbcClient.create(database.dataSource()))

@@ -78,8 +78,8 @@ final class DatabaseServers {
                 "--unix_socket_directories=",
                 "--dynamic_shared_memory_type=mmap",
                 "--max_connections=300",
-                "--fsync=off",
-                "--full_page_writes=off"));
+                "--fsync=" + Boolean.getBoolean("rankcache.test.durable"),
+                "--full_page_writes=" + Boolean.getBoolean("rankcache.test.durable")));
         server.awaitLine(readyLine);
         return server;
     }

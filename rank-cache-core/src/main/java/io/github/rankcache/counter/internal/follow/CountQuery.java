@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.ObjLongConsumer;
+import org.springframework.dao.InvalidDataAccessApiUsageException;
 
 /** Has the database compare a counter's column with its {@code query}, so that only the differences travel. */
 public record CountQuery(CounterDefinition definition, TableStore store, Database database) {
@@ -32,7 +33,7 @@ public record CountQuery(CounterDefinition definition, TableStore store, Databas
         try {
             database.stream(stop, connection -> connection.query(noRows, Map.of(), ResultSet::next));
         } catch (RuntimeException e) {
-            if (SqlErrors.isPermanent(e) || SqlErrors.isBadText(e)) {
+            if (e instanceof InvalidDataAccessApiUsageException || SqlErrors.isPermanent(e) || SqlErrors.isBadText(e)) {
                 throw new InvalidSettingException(
                         definition.property("query"),
                         "The database refused " + Text.quote(definition.query()) + ": " + SqlErrors.reason(e),
