@@ -43,7 +43,10 @@ class MetersAndHealthTests {
 
     @Test
     void theManualListsEveryMeterAndNoneIsTaggedWithAnId() throws IOException {
-        start();
+        start(
+                "rankcache.counters.likes.table=post",
+                "rankcache.counters.likes.count-column=like_count",
+                "rankcache.counters.likes.query=select post_id id, count(*) total from comment group by post_id");
         List<String> documented = new ArrayList<>();
         for (String row : Files.readAllLines(Path.of("..", "docs", "operations.md"))) {
             if (row.matches(".*\\| (gauge|counter|timer) \\|.*")) {

@@ -37,7 +37,7 @@ final class Watched implements AutoCloseable {
     final ConfigurableApplicationContext context;
 
     Watched(WebApplicationType web, String... properties) {
-        database.jdbc().execute("alter table post add changed timestamp");
+        database.jdbc().execute("alter table post add changed timestamp; alter table post add like_count int");
         SpringApplicationBuilder application = web == WebApplicationType.NONE
                 ? Hosts.application(MetersAndHealthOnly.class).properties("spring.boot.enableautoconfiguration=false")
                 : Hosts.application();

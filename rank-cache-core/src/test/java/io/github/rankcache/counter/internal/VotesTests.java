@@ -1,6 +1,5 @@
 package io.github.rankcache.counter.internal;
 
-import java.time.Duration;
 import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -12,6 +11,7 @@ import io.github.rankcache.counter.Counter;
 import io.github.rankcache.counter.internal.Site.Running;
 import io.github.rankcache.testing.FaultyProxy;
 import io.github.rankcache.testing.TestDatabase;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -61,7 +61,10 @@ class VotesTests {
     @Test
     void anAmountIsNeverDroppedInSilence() {
         site = new Site();
-        site.settings = site.settings.toBuilder().maxBuffered(10).timeout(Duration.ofSeconds(1)).build();
+        site.settings = site.settings.toBuilder()
+                .maxBuffered(10)
+                .timeout(Duration.ofSeconds(1))
+                .build();
         site.posts(POSTS);
         try (FaultyProxy proxy = FaultyProxy.to(site.redis.port())) {
             Running node = site.start(site.inTable(), site.redis.newConnectionFactory(proxy));
