@@ -48,11 +48,11 @@ public interface Counter {
      * Makes an item start from nothing: its stored total, what is not yet synced and, for a view counter, its days, its
      * estimate of visitors and the points that it gave to boards. A {@code query} still has the last word.
      *
-     * <p>Inside a transaction this happens after the commit, and is retried if Redis or the store is away. Otherwise it
-     * is done when the call returns.
+     * <p>It keeps its place among this node's writes, and reaches the store with a sync, as an amount does. Inside a
+     * transaction it waits for the commit. Otherwise it also syncs before it returns.
      *
      * @param id the item
-     * @throws RankCacheException if Redis or the store fails; the call is safe to repeat
+     * @throws RankCacheException if Redis or the store fails; the reset is kept, and retried
      */
     void reset(Object id);
 

@@ -91,6 +91,16 @@ class CountersConfigurationTests {
                 .run(context -> assertThat(context).getFailure().hasStackTraceContaining(named));
     }
 
+    @Test
+    void aFollowedColumnIsKnownUnderItsSchemaToo() {
+        host(
+                        TestRedis.shared(),
+                        "rankcache.counters.post-likes.query=select 1 id, 1 total",
+                        "rankcache.counters.again.table=public.post",
+                        "rankcache.counters.again.count-column=like_count")
+                .run(context -> assertThat(context).getFailure().hasStackTraceContaining("also the column of"));
+    }
+
     private static Map<String, Double> scores(Board board, String window) {
         return board.window(window).top(10).stream().collect(Collectors.toMap(RankEntry::id, RankEntry::score));
     }

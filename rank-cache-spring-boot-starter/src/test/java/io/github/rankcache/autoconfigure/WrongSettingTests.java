@@ -79,7 +79,7 @@ class WrongSettingTests {
             boards.hot.rebuild=3600      | boards.hot.rebuild: "3600" has no unit
             views.post.once-per=1800     | views.post.once-per: "1800" has no unit
             boards.hot.details=missing   | boards.hot.details: There is no cache named "missing"
-            boards.hot.views=missing     | boards.hot.views: There is no counter named "missing"
+            boards.hot.views=missing     | boards.hot.views: There is no view counter named "missing"
             views.post.boards.Hot=1      | views.post.boards.Hot: There is no board named "Hot"
             boards.hot.query=select 1    | boards.hot.data-source: SQL is configured, but
             namespace=a{b}               | namespace: "a{b}"

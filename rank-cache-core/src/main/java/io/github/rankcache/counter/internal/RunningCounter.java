@@ -21,7 +21,6 @@ import io.github.rankcache.counter.internal.source.NoStore;
 import io.github.rankcache.counter.internal.source.Spellings;
 import io.github.rankcache.counter.internal.source.TableStore;
 import io.github.rankcache.counter.internal.sync.BoardFeed;
-import io.github.rankcache.counter.internal.sync.Resets;
 import io.github.rankcache.counter.internal.sync.SkippedRows;
 import io.github.rankcache.counter.internal.sync.Sync;
 import io.github.rankcache.counter.internal.sync.SyncJob;
@@ -40,6 +39,7 @@ import io.github.rankcache.internal.monitor.Monitored;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.settings.NodeSettings;
 import io.github.rankcache.internal.support.Ids;
+import io.github.rankcache.internal.transaction.HostTransaction;
 import io.github.rankcache.view.Views;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -80,7 +80,6 @@ final class RunningCounter implements Views {
     private final @Nullable CounterStorage storage;
     private final CounterMetrics metrics;
     private final SyncJob syncJob;
-    private final Resets resets;
     private final @Nullable QueryCheck check;
     private final AmountSink sink;
     private final Spellings spellings;
@@ -129,13 +128,8 @@ final class RunningCounter implements Views {
         TotalLoader totals = storage == null
                 ? null
                 : new TotalLoader(
-                        name, keys, shards, storage.store(), syncJob::reconcileSoon, metrics, redis, node.jobs());
+                        definition, keys, shards, storage.store(), syncJob::reconcileSoon, metrics, redis, node.jobs());
         this.reader = new CountReader(keys, writer, spellings, redis, totals);
-        this.resets = new Resets(
-                new Resets.Parts(keys, shards, feed, storage == null ? null : storage.daily(), writer, syncJob),
-                patience(),
-                node.buffer(),
-                redis);
         this.check = definition.query() != null && totals != null && feed.store() instanceof TableStore table
                 ? new QueryCheck(
                         new CountQuery(definition, table, node.database(requireNonNull(definition.dataSource()))),
@@ -159,11 +153,6 @@ final class RunningCounter implements Views {
         return definition.countsViews();
     }
 
-    /** Without a store or boards, a sync has nothing to do. */
-    private boolean syncs() {
-        return storage != null || !definition.boards().isEmpty();
-    }
-
     /** Returns how long to wait for another node's sync. */
     private Duration patience() {
         return settings.leaseTime().plus(settings.timeout());
@@ -181,7 +170,10 @@ final class RunningCounter implements Views {
     public void reset(Object id) {
         String canonical = canonical(id);
         if (canonical != null) {
-            resets.reset(canonical);
+            writer.reset(canonical);
+            if (!HostTransaction.isActive()) {
+                syncFreeRows();
+            }
         }
     }
 
@@ -296,7 +288,7 @@ final class RunningCounter implements Views {
     private long flushAndSync(Duration patience) {
         Futures.join(send());
         try {
-            long written = !syncs() ? 0 : Futures.await(syncJob.submit(patience));
+            long written = !definition.syncs() ? 0 : Futures.await(syncJob.submit(patience));
             return storage == null ? 0 : written;
         } catch (RuntimeException e) {
             String message = "Could not sync counter " + definition.name() + ": " + e.getMessage();
@@ -323,7 +315,7 @@ final class RunningCounter implements Views {
         }
         CompletableFuture<Void> checked = sink.checkCommands();
         List<CompletableFuture<Void>> firstRuns = new ArrayList<>(List.of(checked));
-        if (syncs()) {
+        if (definition.syncs()) {
             firstRuns.add(syncJob.start());
         }
         if (check != null) {
@@ -335,7 +327,7 @@ final class RunningCounter implements Views {
     void stop() {
         try {
             // A counter that never reached its store, perhaps for a wrong setting, leaves its views in Redis.
-            if (!syncs() || syncJob.isPrepared()) {
+            if (!definition.syncs() || syncJob.isPrepared()) {
                 flushAndSync(settings.timeout());
             }
         } catch (RankCacheException e) {

@@ -75,7 +75,7 @@ public final class RunningCounters implements Feature {
                             followed.property("count-column"),
                             Text.quote(followed.countColumn()) + " follows a query, and is also the column of counter "
                                     + other.name() + ".",
-                            "Give each counter a column of its own.");
+                            "Give each counter a column of its own. If these are two tables, write both with their schemas.");
                 }
             }
         }

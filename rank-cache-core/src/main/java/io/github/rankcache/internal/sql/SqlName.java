@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +35,16 @@ public record SqlName(List<String> parts) {
         }
         return new SqlName(
                 COLUMN.matcher(text).results().map(MatchResult::group).toList());
+    }
+
+    /** Tells whether the parts that both names have are the same, but for quotes and letter case. */
+    public boolean mayBe(SqlName other) {
+        return IntStream.rangeClosed(1, Math.min(parts.size(), other.parts.size()))
+                .allMatch(place -> fromEnd(place).equalsIgnoreCase(other.fromEnd(place)));
+    }
+
+    private String fromEnd(int place) {
+        return parts.get(parts.size() - place).replaceAll("[\"`]", "");
     }
 
     /** Returns the last part as this database stores it. */

@@ -154,14 +154,30 @@ class CountQueryTests {
     }
 
     @Test
-    void aTotalThatIsNotWholeIsNamed() {
-        TestCounter counter = following(TestDatabase.H2).query("select 1 as id, 2.5 as total");
+    void aTotalThatIsNotWholeIsNamedAndHoldsUpNoOther() {
+        TestCounter counter = following(TestDatabase.H2).query("select 1 as id, 2.5 as total union select 2, 3");
         site.post(1, 0L);
+        site.post(2, 0L);
         Running node = site.start(counter);
 
         eventually()
                 .untilAsserted(() -> assertThat(node.part().behind().orElse("")).contains("query", "2.5"));
+        assertThat(node.views().counts(List.of(1, 2)).values()).containsExactly(0L, 3L);
+    }
+
+    @Test
+    void redisSoonForgetsATotalWhoseColumnOthersMayKeepInStep() {
+        TestCounter counter = following(TestDatabase.H2);
+        site.post(1, 0L);
+        Running node = site.start(counter);
+
         assertThat(node.views().count(1)).isZero();
+
+        assertThat(site.redis.keys(site.settings.namespace()))
+                .filteredOn(key -> key.endsWith(":total:1"))
+                .singleElement()
+                .satisfies(
+                        key -> assertThat(site.redis.template().getExpire(key)).isBetween(1L, 10L));
     }
 
     @ParameterizedTest

@@ -75,7 +75,7 @@ class PointsTests {
                         List.of(new ViewFeed("post", 2, null, () -> null)),
                         null,
                         null,
-                        null,
+                        Map.of(),
                         null,
                         (row, type) -> row)));
         node.start(List.of(boards));

@@ -1,7 +1,6 @@
 package io.github.rankcache.counter.internal;
 
 import static io.github.rankcache.counter.internal.Site.record;
-import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rankcache.counter.internal.Site.Running;
@@ -13,7 +12,9 @@ import java.time.LocalDate;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -87,8 +88,24 @@ class ResetTests {
         assertThat(site.pointsById()).isEqualTo(Map.of("1", 3.0));
     }
 
+    @ParameterizedTest
+    @MethodSource(ALL)
+    void aColumnThatItsHolderAlsoClearsEndsAtZero(TestDatabase kind) {
+        open(kind);
+        Running node = site.start(site.inTable());
+
+        site.database.transactions().executeWithoutResult(status -> {
+            site.sql("update post set view_count = 0 where id = 1");
+            CompletableFuture.runAsync(() -> node.views().reset(1)).join();
+        });
+        node.views().sync();
+
+        assertThat(site.stored(1)).isZero();
+        assertThat(node.views().count(1)).isZero();
+    }
+
     @Test
-    void inATransactionItWaitsForTheCommitAndOutlastsAnOutage() {
+    void inATransactionItWaitsForTheCommitAndKeepsItsPlaceThroughAnOutage() {
         open(TestDatabase.H2);
         WatchedDataSource watched = new WatchedDataSource(site.database.dataSource());
         site.settings = site.settings.toBuilder().timeout(Duration.ofSeconds(2)).build();
@@ -97,19 +114,71 @@ class ResetTests {
             node.views().reset(12);
             status.setRollbackOnly();
         });
+
         watched.watcher = (method, argument) -> {
             throw new SQLTransientConnectionException("Down");
         };
-
         site.database.transactions().executeWithoutResult(status -> {
-            site.sql("update post set view_count = 50 where id = 1");
+            node.views().add(1, 40);
             node.views().reset(1);
+            node.views().add(1, 3);
         });
-        assertThat(site.stored(1)).isEqualTo(50);
+        node.views().add(1, 4);
         watched.watcher = (method, argument) -> {};
 
-        eventually().until(() -> site.stored(1) == 0);
+        assertThat(node.views().count(1)).isEqualTo(7);
+        node.views().sync();
+        assertThat(site.stored(1)).isEqualTo(7);
         assertThat(site.stored(12)).isEqualTo(100);
+    }
+
+    @ParameterizedTest
+    @MethodSource(ALL)
+    void randomViewsResetsLocksAndStalledSyncsEndEqualToAModel(TestDatabase kind) throws Exception {
+        open(kind);
+        site.sql("update post set view_count = 0");
+        Running node = site.start(withEverything());
+        Random random = new Random(23);
+        long[] model = new long[13];
+        for (int step = 0; step < 60; step++) {
+            int id = random.nextBoolean() ? 1 : 12;
+            switch (random.nextInt(6)) {
+                case 0 -> {
+                    site.database
+                            .transactions()
+                            .executeWithoutResult(status -> node.views().reset(id));
+                    model[id] = 0;
+                }
+                case 1 -> {
+                    HostLock lock = new HostLock(site, "select id from post where id = " + id + " for update");
+                    node.views().sync();
+                    lock.close();
+                }
+                case 2 -> {
+                    record(node, id, 1);
+                    model[id]++;
+                    StalledSync stalled = new StalledSync(site, node, Integer.toString(id), withEverything());
+                    if (random.nextBoolean()) {
+                        stalled.commit();
+                    }
+                }
+                default -> {
+                    record(node, id, 2);
+                    model[id] += 2;
+                }
+            }
+            assertThat(node.views().counts(List.of(1, 12)).values())
+                    .as("step " + step)
+                    .containsExactly(model[1], model[12]);
+        }
+        node.views().sync();
+
+        for (int id : List.of(1, 12)) {
+            assertThat(site.stored(id)).isEqualTo(model[id]);
+            assertThat(node.views().daily(id, TODAY, TODAY)).containsEntry(TODAY, model[id]);
+            assertThat(site.pointsById().getOrDefault(Integer.toString(id), 0.0))
+                    .isEqualTo((double) model[id]);
+        }
     }
 
     @Test

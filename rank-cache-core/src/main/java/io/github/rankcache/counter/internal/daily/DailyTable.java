@@ -157,14 +157,16 @@ public final class DailyTable {
                 ids.stream().map(counts::parameter).toArray());
     }
 
-    /** Deletes all days of an id. */
-    public void delete(String id, StopToken token) {
-        CountTable counts = store.table();
-        String canonical = counts.canonical(id);
-        if (canonical != null && store.incomparable(List.of(id)).isEmpty()) {
+    /** Deletes all days of some ids, in the current transaction. */
+    public void delete(List<String> ids, RowUpdates updates) {
+        if (!ids.isEmpty()) {
+            CountTable counts = store.table();
             IdColumn column = counts.id().values();
-            String delete = "delete from " + name() + " where " + column.column("id") + " = " + column.value("?");
-            sql.write(token, () -> sql.jdbc().update(delete, counts.parameter(canonical)));
+            String list = String.join(", ", Collections.nCopies(ids.size(), column.value("?")));
+            Fragment delete = new Fragment(
+                    "delete from " + name() + " where " + column.column("id") + " in (" + list + ")",
+                    ids.stream().map(counts::parameter).toList());
+            updates.run(delete, ids.size() == 1, true);
         }
     }
 

@@ -130,15 +130,22 @@ public record CounterDefinition(
         }
     }
 
+    /** A table without a schema is taken to be in the other's. */
     public boolean hasColumnOf(CounterDefinition other) {
         return table != null
-                && table.equalsIgnoreCase(other.table)
-                && countColumn.equalsIgnoreCase(other.countColumn)
+                && other.table != null
+                && SqlName.table("", table).mayBe(SqlName.table("", other.table))
+                && SqlName.column("", countColumn).mayBe(SqlName.column("", other.countColumn))
                 && Objects.equals(dataSource, other.dataSource);
     }
 
     public boolean hasStore() {
         return table != null || store != null;
+    }
+
+    /** Without a store or boards, a sync has nothing to do. */
+    public boolean syncs() {
+        return hasStore() || !boards.isEmpty();
     }
 
     /** Returns the full name of one of its properties. */

@@ -2,7 +2,6 @@ package io.github.rankcache.counter.internal.follow;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.rankcache.RankCacheException;
 import io.github.rankcache.counter.internal.definition.CounterDefinition;
 import io.github.rankcache.counter.internal.source.CountTable;
 import io.github.rankcache.counter.internal.source.TableStore;
@@ -21,6 +20,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 
@@ -37,22 +37,26 @@ public record CountQuery(CounterDefinition definition, TableStore store, Databas
                 throw new InvalidSettingException(
                         definition.property("query"),
                         "The database refused " + Text.quote(definition.query()) + ": " + SqlErrors.reason(e),
-                        "Use one select statement with no parameters. It needs the columns id, of the same type as "
-                                + definition.idColumn() + ", and total.");
+                        "Use one select statement with no parameters. Name two of its columns id and total, without"
+                                + " quotes. The id needs the type of " + definition.table() + "."
+                                + definition.idColumn() + ".");
             }
             throw e;
         }
     }
 
-    /** Hands over, from one snapshot, the query's total for each row whose column differs and for the other ids. */
-    void read(StopToken stop, Set<String> others, ObjLongConsumer<String> totals) {
+    /**
+     * Hands over, from one snapshot, the query's total for each row whose column differs and for the other ids. A total
+     * that is not a whole number goes to {@code problems} instead.
+     */
+    void read(StopToken stop, Set<String> others, ObjLongConsumer<String> totals, Consumer<String> problems) {
         CountTable table = store.table();
         database.streamSnapshot(stop, connection -> {
             Set<String> equal = new HashSet<>(others);
             connection.query(
                     differences(table),
                     Map.of(),
-                    rows -> forEach(rows, stop, (id, total) -> {
+                    rows -> forEach(rows, stop, problems, (id, total) -> {
                         equal.remove(id);
                         totals.accept(id, total);
                     }));
@@ -74,7 +78,7 @@ public record CountQuery(CounterDefinition definition, TableStore store, Databas
                 }
             };
             try {
-                return ids.isEmpty() || connection.query(ofEqual, ids, rows -> forEach(rows, stop, asked));
+                return ids.isEmpty() || connection.query(ofEqual, ids, rows -> forEach(rows, stop, problems, asked));
             } catch (SQLException e) {
                 // An id that the column cannot hold. The next sync drops it.
                 if (SqlErrors.isBadValue(e)) {
@@ -94,16 +98,16 @@ public record CountQuery(CounterDefinition definition, TableStore store, Databas
                 + table.count().quoted() + ", 0) <> coalesce(q.total, 0)";
     }
 
-    private boolean forEach(ResultSet rows, StopToken stop, ObjLongConsumer<String> totals) throws SQLException {
+    private boolean forEach(ResultSet rows, StopToken stop, Consumer<String> problems, ObjLongConsumer<String> totals)
+            throws SQLException {
         while (rows.next()) {
             stop.checkpoint();
             String id = store.table().id().values().read(rows, 1);
             BigDecimal total = rows.getBigDecimal(2);
             if (total.compareTo(BigDecimal.valueOf(total.longValue())) != 0) {
-                throw new RankCacheException(definition.property("query") + " gives id " + Text.quote(id)
-                        + " the total " + total + ", which is not a whole number that fits a long");
-            }
-            if (id != null && !id.isEmpty() && id.length() <= Ids.MAX_LENGTH) {
+                problems.accept(definition.property("query") + " gives id " + Text.quote(id) + " the total " + total
+                        + ", which is not a whole number that fits a long");
+            } else if (id != null && !id.isEmpty() && id.length() <= Ids.MAX_LENGTH) {
                 totals.accept(id, total.longValue());
             }
         }

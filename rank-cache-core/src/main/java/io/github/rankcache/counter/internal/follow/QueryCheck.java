@@ -1,5 +1,7 @@
 package io.github.rankcache.counter.internal.follow;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.rankcache.counter.internal.layout.CounterKeys;
 import io.github.rankcache.counter.internal.layout.Shard;
 import io.github.rankcache.counter.internal.layout.Shards;
@@ -31,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * Makes a counter follow its {@code query}. A correction is an ordinary amount, so the sync stays the only writer of
@@ -94,23 +97,24 @@ public final class QueryCheck {
         if (!pace.takeTurn(run)) {
             return false;
         }
-        pace.run(run, () -> new Pacer.Found(check(run)));
+        pace.run(run, () -> check(run));
         return true;
     }
 
-    private long check(JobRun run) {
+    private Pacer.Found check(JobRun run) {
         List<Shard> shards = counter.keys().shards();
         redis.callAll(shards.stream().map(QueryCheck::arrivals).toList());
         Comparator<Total> byShard = Comparator.comparingInt(total -> CounterKeys.shardNumber(total.id()));
         try (ExternalSort<Total> totals = new ExternalSort<>(byShard, new Format())) {
             Corrections corrections = new Corrections(run);
-            query.read(run, someWaitingIds(shards), (id, total) -> totals.add(new Total(id, total)));
+            AtomicReference<String> problem = new AtomicReference<>("");
+            query.read(run, someWaitingIds(shards), (id, total) -> totals.add(new Total(id, total)), problem::set);
             totals.forEach(corrections::add);
             corrections.send();
             if (corrections.count > 0) {
                 counter.sync().reconcileSoon();
             }
-            return corrections.count;
+            return new Pacer.Found(corrections.count, requireNonNull(problem.get()));
         }
     }
 

@@ -2,6 +2,7 @@ package io.github.rankcache.counter.internal.layout;
 
 import java.time.LocalDate;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * A batch of one shard's amounts on its way to the store. What it holds never changes.
@@ -14,6 +15,7 @@ import java.util.Map;
  * @param amounts by id: of either sign, or 0
  * @param days the same amounts by day, as far as their days are known
  * @param minutes the same by the minute since 1970, for those amounts that give boards points
+ * @param resets the ids that start from nothing; their amounts are 0
  */
 public record Claim(
         Shard shard,
@@ -26,4 +28,5 @@ public record Claim(
         long time,
         Map<String, Long> amounts,
         Map<String, Map<LocalDate, Long>> days,
-        Map<String, Map<Long, Long>> minutes) {}
+        Map<String, Map<Long, Long>> minutes,
+        Set<String> resets) {}

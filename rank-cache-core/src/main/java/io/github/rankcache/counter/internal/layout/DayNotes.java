@@ -11,10 +11,12 @@ import org.springframework.util.StringUtils;
  * Says when an id's unsynced amount was recorded, as times and amounts: {@code "19783:5 19784@28489260:-2"}. A time has
  * the day since 1970 if the counter has a {@code daily-table}, and {@code @} and the minute since 1970 if it feeds
  * boards. A node that needs neither writes no notes, so a note may cover only part of the amount. An amount without a
- * minute gives no points, as in format 2, whose views gave theirs when they were recorded. What takes a stored total to
- * 0 has the time {@code reset}, and neither a day nor points.
+ * minute gives no points, as in format 2, whose views gave theirs when they were recorded. The note of an id that was
+ * reset begins with {@code reset:0}, and a claim has that note alone.
  */
 public final class DayNotes {
+
+    static final String RESET = "reset:0";
 
     private DayNotes() {}
 
@@ -39,10 +41,6 @@ public final class DayNotes {
         long surplus = -amount;
         for (String part : StringUtils.tokenizeToStringArray(note, " ")) {
             int colon = part.indexOf(':');
-            if (part.startsWith("reset:")) {
-                surplus += Long.parseLong(part, colon + 1, part.length(), 10);
-                continue;
-            }
             T time = unit.apply(part.substring(0, colon).split("@", -1));
             if (time != null) {
                 long ofTime = Long.parseLong(part, colon + 1, part.length(), 10);

@@ -32,13 +32,17 @@ public record Shard(int number, String prefix, String state, String pending) {
         return prefix + "days";
     }
 
+    public String claimedDays() {
+        return prefix + "claimed-days";
+    }
+
     public String recent() {
         return prefix + "recent";
     }
 
     /** Returns the keys that the scripts of a sync begin with. */
     List<String> syncKeys() {
-        return List.of(state, pending, days(), claimed(), prefix + "claimed-days", before(), skipped(), recent());
+        return List.of(state, pending, days(), claimed(), claimedDays(), before(), skipped(), recent());
     }
 
     public String arrivals() {

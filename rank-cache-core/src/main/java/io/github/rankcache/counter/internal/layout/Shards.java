@@ -34,7 +34,6 @@ public final class Shards {
     private static final Script SKIP = Script.load(Shards.class, "skip.lua");
     private static final Script KEEP_BEFORE = Script.load(Shards.class, "keep-before.lua");
     private static final Script ACKNOWLEDGE = Script.load(Shards.class, "acknowledge.lua");
-    private static final Script RESET = Script.load(Shards.class, "reset.lua");
     private static final Script RECONCILE = Script.load(Shards.class, "reconcile.lua");
 
     private static final int PAGE_SIZE = 2000;
@@ -125,11 +124,14 @@ public final class Shards {
         Map<String, Long> amounts = new LinkedHashMap<>(reply.size() / 2);
         Map<String, Map<LocalDate, Long>> days = new HashMap<>();
         Map<String, Map<Long, Long>> minutes = new HashMap<>();
+        Set<String> resets = new HashSet<>();
         for (int i = 7; i < reply.size(); i += 3) {
             String id = reply.text(i);
             long amount = reply.whole(i + 1);
             amounts.put(id, amount);
-            if (!reply.isNull(i + 2)) {
+            if (DayNotes.RESET.equals(reply.textOrNull(i + 2))) {
+                resets.add(id);
+            } else if (!reply.isNull(i + 2)) {
                 days.put(id, DayNotes.days(reply.text(i + 2), amount));
                 minutes.put(id, DayNotes.minutes(reply.text(i + 2), amount));
             }
@@ -145,7 +147,8 @@ public final class Shards {
                 reply.whole(6),
                 amounts,
                 days,
-                minutes));
+                minutes,
+                resets));
     }
 
     /** Stores a skip list, and gives the token that stands for the claim without these ids. */
@@ -197,17 +200,5 @@ public final class Shards {
         return new Reconciled(
                 LedgerMatch.valueOf(reply.text(0)),
                 reply.size() > 1 ? OptionalLong.of(reply.whole(1)) : OptionalLong.empty());
-    }
-
-    /**
-     * Drops an id's amount and estimate, and leaves pending what takes its stored total to 0.
-     *
-     * @param position the shard's, before that total was read; empty without a store
-     * @return false, having changed nothing, if a sync has come between
-     */
-    public boolean reset(Shard shard, String position, String id, long stored) {
-        Command command =
-                RESET.command().keys(shard.syncKeys()).key(shard.total(id)).key(shard.visitors(id));
-        return redis.call(command.arg(position).arg(id).arg(-stored)).whole(0) == 1;
     }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.github.rankcache.RankCacheException;
 import io.github.rankcache.SourceUnavailableException;
+import io.github.rankcache.counter.internal.definition.CounterDefinition;
 import io.github.rankcache.counter.internal.layout.CounterKeys;
 import io.github.rankcache.counter.internal.layout.LedgerMatch;
 import io.github.rankcache.counter.internal.layout.LedgerRow;
@@ -46,10 +47,10 @@ public final class TotalLoader {
     private static final Duration OVERDUE_FOR = Duration.ofSeconds(15);
     private static final Duration FAILURE_KEPT = Duration.ofMinutes(1);
 
-    /** How long a change that someone else makes to a stored total can go unseen; less up to a fifth, at random. */
-    private static final long TOTAL_TTL_MILLIS = 60_000;
-
     private static final long NO_ROW_TTL_MILLIS = 5_000;
+
+    /** How long a change that someone else makes to a stored total can go unseen; less up to a fifth, at random. */
+    private final long totalTtlMillis;
 
     private final String counter;
     private final CounterKeys keys;
@@ -74,7 +75,7 @@ public final class TotalLoader {
     }
 
     public TotalLoader(
-            String counter,
+            CounterDefinition definition,
             CounterKeys keys,
             Shards shards,
             CountStore store,
@@ -82,7 +83,9 @@ public final class TotalLoader {
             CounterMetrics metrics,
             Redis redis,
             Jobs jobs) {
-        this.counter = counter;
+        this.counter = definition.name();
+        // A check cannot see a change that reached both the rows and the column, and must not be slower for it.
+        this.totalTtlMillis = definition.query() == null ? 60_000 : 10_000;
         this.keys = keys;
         this.shards = shards;
         this.redis = redis;
@@ -237,7 +240,14 @@ public final class TotalLoader {
 
     private Command command(Shard shard, List<String> ids, Read read, String position) {
         Command command = FILL.command()
-                .keys(List.of(shard.state(), shard.pending(), shard.claimed(), shard.before(), shard.skipped()))
+                .keys(List.of(
+                        shard.state(),
+                        shard.pending(),
+                        shard.claimed(),
+                        shard.before(),
+                        shard.skipped(),
+                        shard.days(),
+                        shard.claimedDays()))
                 .arg(position);
         if (store.isTable()) {
             LedgerRow row = read.stored().rows().getOrDefault(shard.number(), LedgerRow.MISSING);
@@ -253,7 +263,7 @@ public final class TotalLoader {
             } else if (total == null && store.isTable()) {
                 command.arg(NO_ROW).arg(read.keepAbsences() ? NO_ROW_TTL_MILLIS : 0);
             } else {
-                long ttl = TOTAL_TTL_MILLIS - ThreadLocalRandom.current().nextLong(TOTAL_TTL_MILLIS / 5);
+                long ttl = totalTtlMillis - ThreadLocalRandom.current().nextLong(totalTtlMillis / 5);
                 command.arg(total == null ? 0 : total).arg(read.keepTotals() ? ttl : 0);
             }
         }

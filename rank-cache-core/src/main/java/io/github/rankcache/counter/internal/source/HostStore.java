@@ -95,28 +95,35 @@ public final class HostStore implements CountStore, SyncTarget {
         return hostLimit.get().forSync(token, () -> {
             // Until the claim is acknowledged, a reader cannot tell whether the store has it. So Redis keeps the
             // totals from before the claim, and readers add the claim to those.
-            boolean open = shards.keepBefore(
-                    claim, load(List.copyOf(claim.amounts().keySet())).totals());
-            return open ? addOnce(claim, token) : NotTaken.OUT_OF_TURN;
+            Map<String, Long> before =
+                    load(List.copyOf(claim.amounts().keySet())).totals();
+            Map<String, Long> amounts = new LinkedHashMap<>(claim.amounts());
+            claim.resets().forEach(id -> amounts.put(id, -before.getOrDefault(id, 0L)));
+            amounts.values().removeIf(amount -> amount == 0);
+            return shards.keepBefore(claim, before) ? addOnce(claim, amounts, token) : NotTaken.OUT_OF_TURN;
         });
     }
 
-    private Outcome addOnce(Claim claim, StopToken token) {
+    private Outcome addOnce(Claim claim, Map<String, Long> amounts, StopToken token) {
         Ledger known = ledger;
         if (known == null) {
-            return host.write(() -> callStore(claim));
+            return host.write(() -> callStore(claim, amounts));
         }
         CounterSql sql = known.sql();
         if (hostManages(sql.database().dataSource())) {
             return host.write(() -> sql.database()
                     .abortIfAbandoned(
                             token,
-                            () -> known.advance(claim, claim.token()) ? callStore(claim) : NotTaken.OUT_OF_TURN));
+                            () -> known.advance(claim, claim.token())
+                                    ? callStore(claim, amounts)
+                                    : NotTaken.OUT_OF_TURN));
         }
         // The store commits first: if the ledger then fails, the batch comes again under the same id.
         return sql.write(
                 token,
-                () -> known.advance(claim, claim.token()) ? host.write(() -> callStore(claim)) : NotTaken.OUT_OF_TURN);
+                () -> known.advance(claim, claim.token())
+                        ? host.write(() -> callStore(claim, amounts))
+                        : NotTaken.OUT_OF_TURN);
     }
 
     /** Tells whether the host's transactions cover the ledger's database. */
@@ -129,12 +136,10 @@ public final class HostStore implements CountStore, SyncTarget {
         return known;
     }
 
-    private Outcome callStore(Claim claim) {
+    private Outcome callStore(Claim claim, Map<String, Long> amounts) {
         // The id leaves out the random token. A Redis that was restored from a snapshot then repeats an earlier id,
         // which lets the store refuse the views.
         String batchId = counter + "-" + claim.shard().number() + "-" + claim.epoch() + "-" + claim.seq();
-        Map<String, Long> amounts = new LinkedHashMap<>(claim.amounts());
-        amounts.values().removeIf(amount -> amount == 0);
         Set<String> withoutRow = new HashSet<>();
         if (!amounts.isEmpty()) {
             withoutRow.addAll(requireNonNull(

@@ -36,15 +36,15 @@ public record BoardFeed(
         return definition.boards().isEmpty();
     }
 
-    void takeBack(String id, StopToken token) {
-        definition.boards().keySet().forEach(board -> boards.takeBack(board, id, token));
-    }
-
-    /** Gives the points of all of a claim's ids but those that were skipped or have no row. */
+    /**
+     * Gives the points of all of a claim's ids but those that were skipped or have no row, and takes back those of its
+     * resets.
+     */
     void give(Claim claim, Predicate<String> leftOut, StopToken token) {
         if (isEmpty()) {
             return;
         }
+        claim.resets().forEach(id -> definition.boards().keySet().forEach(board -> boards.takeBack(board, id, token)));
         List<Viewed> all = new ArrayList<>();
         new TreeMap<>(claim.minutes())
                 .forEach((id, minutes) -> minutes.forEach((minute, views) -> all.add(new Viewed(id, minute, views))));

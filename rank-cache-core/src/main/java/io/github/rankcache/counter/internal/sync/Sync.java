@@ -287,6 +287,12 @@ public final class Sync {
             });
             feed.give(claim, id -> skipped.contains(id) || taken.withoutRow().contains(id), token);
             taken.untried().forEach(queue::push);
+            // What came after a reset has waited for it.
+            List<String> afterResets =
+                    claim.resets().stream().filter(id -> !skipped.contains(id)).toList();
+            if (!afterResets.isEmpty()) {
+                queue.push(afterResets);
+            }
             boolean wasOldest =
                     claim.isNew() && allListed && queue.isEmpty() && skipped.isEmpty() && leftBehind.isEmpty();
             shards.acknowledge(shard, taken.token(), taken.withoutRow(), wasOldest);

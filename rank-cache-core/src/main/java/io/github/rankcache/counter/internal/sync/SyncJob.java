@@ -14,7 +14,6 @@ import io.github.rankcache.internal.job.LeaseWait;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiConsumer;
 
 /** Decides when a counter is synced: every {@code sync-interval} while it has views, and whenever it is asked to. */
 public final class SyncJob {
@@ -73,18 +72,6 @@ public final class SyncJob {
                 throw stillSyncing();
             }
             return metrics.synced.sum() - before;
-        });
-    }
-
-    /** Runs work while no node's timed sync does. The work is given a way to sync. */
-    CompletableFuture<Boolean> betweenSyncs(Duration patience, BiConsumer<StopToken, Runnable> work) {
-        return job.submit(run -> {
-            prepare(run);
-            if (!LeaseWait.until(run::tryLease, patience, run)) {
-                throw stillSyncing();
-            }
-            work.accept(run, () -> sync.run(run, Deadline.after(patience)));
-            return true;
         });
     }
 

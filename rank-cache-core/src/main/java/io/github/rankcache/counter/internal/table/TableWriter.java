@@ -25,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -131,11 +132,24 @@ public final class TableWriter {
         Map<String, Long> amounts = new LinkedHashMap<>();
         rows.forEach(
                 (id, row) -> amounts.merge(row, requireNonNull(claim.amounts().get(id)), Long::sum));
+        // This transaction has the rows locked, so these amounts take them to 0 exactly.
+        claim.resets().stream()
+                .filter(rows::containsKey)
+                .map(rows::get)
+                .forEach(row -> amounts.put(row, -requireNonNull(before.get(row))));
         amounts.values().removeIf(amount -> amount == 0);
         if (!amounts.isEmpty()) {
             update(amounts, before);
         }
         if (daily != null) {
+            daily.delete(
+                    claim.resets().stream()
+                            .filter(id -> rows.containsKey(id)
+                                    || (result.withoutRow().contains(id) && !incomparable.contains(id)))
+                            .map(table::canonical)
+                            .filter(Objects::nonNull)
+                            .toList(),
+                    updates);
             added.putAll(rows);
             daily.add(added, claim.days(), updates);
         }

@@ -37,6 +37,7 @@ public record AmountSink(
         implements CounterSink {
 
     private static final Script RECORD = Script.load(AmountSink.class, "record.lua");
+    private static final Script RESET = Script.load(AmountSink.class, "reset.lua");
     private static final Script CHECK = Script.load(AmountSink.class, "check-commands.lua");
     private static final int BATCH_COST = 500;
 
@@ -48,7 +49,8 @@ public record AmountSink(
 
     @Override
     public boolean canFollow(BufferedAmount previous, BufferedAmount next) {
-        return previous.day == next.day
+        return previous.resets == next.resets
+                && previous.day == next.day
                 && previous.minute == next.minute
                 && (!previous.needsMark || (next.needsMark && previous.period == next.period));
     }
@@ -64,7 +66,8 @@ public record AmountSink(
                 .toList();
 
         Shard synced = definition.hasStore() || definition.boards().isEmpty() ? shard : shard.ofPoints();
-        Command command = RECORD.command()
+        Command command = (first.resets ? RESET : RECORD)
+                .command()
                 .keys(List.of(
                         shard.writers(),
                         synced.state(),
@@ -75,8 +78,15 @@ public record AmountSink(
                         shard.recent(),
                         shard.arrivals()))
                 .arg(batch.writer())
-                .arg(batch.sequence())
-                .arg(DayNotes.time(first.day, first.minute))
+                .arg(batch.sequence());
+        if (first.resets) {
+            command.arg(definition.syncs() ? 1 : 0).arg(history == null ? 0 : 1);
+            certain.keySet()
+                    .forEach(id ->
+                            command.key(shard.total(id)).key(shard.visitors(id)).arg(id));
+            return redis.submit(command).thenRun(sent);
+        }
+        command.arg(DayNotes.time(first.day, first.minute))
                 .arg(batch.isRetry() ? (System.nanoTime() - batch.madeAtNanos()) / 1000 : 0)
                 .arg(history == null ? 0 : 1)
                 .arg(definition.uniqueVisitors() ? 1 : 0)

@@ -35,6 +35,9 @@ final class BufferedAmount {
     /** Whether it comes from {@code add}, and so must not be dropped. */
     final boolean added;
 
+    /** Whether it is a reset, which is never merged. */
+    boolean resets;
+
     private long[] times;
     private long amount;
 
@@ -67,6 +70,7 @@ final class BufferedAmount {
         this.period = other.period;
         this.times = other.times;
         this.added = other.added;
+        this.resets = other.resets;
         this.amount = other.amount;
         this.taken = other.taken;
     }

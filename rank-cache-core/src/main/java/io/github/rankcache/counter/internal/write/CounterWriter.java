@@ -1,5 +1,6 @@
 package io.github.rankcache.counter.internal.write;
 
+import io.github.rankcache.BufferFullException;
 import io.github.rankcache.counter.internal.definition.CounterDefinition;
 import io.github.rankcache.counter.internal.layout.CounterKeys;
 import io.github.rankcache.counter.internal.layout.Shard;
@@ -97,19 +98,39 @@ public final class CounterWriter {
         }
         String row = spellings.known(id);
         BufferedAmount entry = entry(row == null ? id : row, "", amount);
-        BatchWriter<BufferedAmount> writer = writerOf(entry, row != null);
-        boolean inTransaction = HostTransaction.isActive();
-        if (inTransaction ? !writer.awaitRoom() && !HostTransaction.hasEnded() : !writer.add(entry)) {
-            throw buffer.full("Counter " + name + " cannot take the amount");
-        }
-        if (inTransaction) {
-            HostTransaction.afterCommit(() -> writer.force(entry));
+        if (HostTransaction.isActive()) {
+            afterCommit(entry, row != null);
+        } else if (!writerOf(entry, row != null).add(entry)) {
+            throw full();
         }
     }
 
+    /** Resets an id in its place among this node's writes, after the commit if the caller is in a transaction. */
+    public void reset(String id) {
+        String row = spellings.known(id);
+        BufferedAmount entry = entry(row == null ? id : row, "", 0L);
+        entry.resets = true;
+        afterCommit(entry, row != null);
+    }
+
+    private void afterCommit(BufferedAmount entry, boolean spelt) {
+        if (!writerOf(entry, spelt).awaitRoom() && !HostTransaction.hasEnded()) {
+            throw full();
+        }
+        HostTransaction.afterCommit(() -> {
+            BatchWriter<BufferedAmount> writer = writerOf(entry, spelt);
+            var unused = entry.resets ? writer.forceInOrder(entry) : writer.force(entry);
+        });
+    }
+
+    private BufferFullException full() {
+        return buffer.full("Counter " + name + " cannot take the write");
+    }
+
     private BatchWriter<BufferedAmount> writerOf(BufferedAmount entry, boolean spelt) {
-        // A visitor's view must not overtake an earlier one that still waits for its spelling.
-        boolean queues = !spelt || (entry.needsMark && spellings.mayDiffer() && awaitingSpelling() > 0);
+        // Nothing may overtake a visitor's view or a reset that still waits for its spelling, nor a reset an amount.
+        boolean queues =
+                !spelt || ((entry.needsMark || entry.added) && spellings.mayDiffer() && awaitingSpelling() > 0);
         return queues ? unspelt : writers.get(CounterKeys.shardNumber(entry.id));
     }
 

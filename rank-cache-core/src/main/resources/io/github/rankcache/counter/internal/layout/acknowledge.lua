@@ -31,14 +31,17 @@ end
 
 local taken = state.claim_views
 for i, id in ipairs(skipped) do
-  redis.call('HINCRBY', keys.pending, id, amounts[i])
-  taken = taken - amounts[i]
-  if notes[i] and redis.call('HSETNX', keys.days, id, notes[i]) == 0 then
+  local later = redis.call('HGET', keys.days, id)
+  if not is_reset(later) then
+    redis.call('HINCRBY', keys.pending, id, amounts[i])
+    taken = taken - amounts[i]
     local note = notes[i]
-    for time, amount in string.gmatch(redis.call('HGET', keys.days, id), '(%S+):(%S+)') do
-      note = add_to_note(note, time, amount)
+    if note then
+      for time, amount in string.gmatch(later or '', '(%S+):(%S+)') do
+        note = add_to_note(note, time, amount)
+      end
+      redis.call('HSET', keys.days, id, note)
     end
-    redis.call('HSET', keys.days, id, note)
   end
 end
 reduce_backlog(taken)

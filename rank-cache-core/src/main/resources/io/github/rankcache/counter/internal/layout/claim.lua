@@ -24,6 +24,14 @@ if is_new then
   if #ids == 0 then
     return {}
   end
+  -- A reset goes alone, so that whoever repeats its claim takes back no points that came after it.
+  local after_resets = {}
+  for i, id in ipairs(ids) do
+    if is_reset(notes[i]) then
+      after_resets[id] = {amount = amounts[i], note = string.sub(notes[i], #RESET + 2)}
+      amounts[i], notes[i] = '0', RESET
+    end
+  end
   local sum = 0
   for _, amount in ipairs(amounts) do
     sum = sum + amount
@@ -38,6 +46,12 @@ if is_new then
   if #notes > 0 then
     call_sliced('HDEL', keys.days, ids)
     set_fields(keys.claimed_days, ids, notes)
+  end
+  for id, later in pairs(after_resets) do
+    redis.call('HSET', keys.pending, id, later.amount)
+    if later.note ~= '' then
+      redis.call('HSET', keys.days, id, later.note)
+    end
   end
   redis.call('HSET', keys.state, 'claim', state.claim, 'claim_views', whole(sum), 'claimed_at', state.claimed_at)
 end

@@ -1,6 +1,7 @@
 -- A copy of the batches that a shard has taken since its last sync, one to a line. Should Redis turn out to have gone back
 -- in time, this tells the views that came afterwards from those that SQL may have.
--- A batch is {sent = when it was first sent, time = as in the notes of days or false, amounts = by id}.
+-- A batch is {sent = when it was first sent, time = as in the notes of days or false, amounts = by id},
+-- and has resets = true if its ids were reset.
 local RECENT_BYTES = 128 * 1024
 
 local function add_recent(key, batch)

@@ -26,6 +26,11 @@ local function keep_only_after(micros)
   local kept, since = 0, math.huge
   for _, batch in ipairs(batches) do
     for id, amount in pairs(batch.amounts) do
+      if batch.resets then
+        kept = kept - (redis.call('HGET', keys.pending, id) or 0)
+        redis.call('HDEL', keys.pending, id)
+        redis.call('HSET', keys.days, id, RESET)
+      end
       redis.call('HINCRBY', keys.pending, id, amount)
       if batch.time then
         redis.call('HSET', keys.days, id, add_to_note(redis.call('HGET', keys.days, id), batch.time, amount))

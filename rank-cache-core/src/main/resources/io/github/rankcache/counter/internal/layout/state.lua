@@ -3,6 +3,12 @@
 local FORMAT = '1'
 local NO_ROW = '-'
 
+-- Begins the note of an id that was reset. Its amount is what came afterwards, and all that is older no longer counts.
+local RESET = 'reset:0'
+local function is_reset(note)
+  return note and string.sub(note, 1, #RESET) == RESET
+end
+
 -- Reads the state. A shard that Redis does not have begins a new epoch.
 local function open_state(key)
   local fields = redis.call('HGETALL', key)

@@ -29,7 +29,7 @@ local mark_args = {unpack(ARGV, args_before_visits + visit_width * visit_count +
 -- amounts have cancelled out.
 local function note_time(id, views, all_pending)
   local note = redis.call('HGET', days, id)
-  local is_current = note and (all_pending ~= views or string.find(note, ':-', 1, true))
+  local is_current = note and (all_pending ~= views or is_reset(note) or string.find(note, ':-', 1, true))
   redis.call('HSET', days, id, add_to_note(is_current and note, time, views))
 end
 
