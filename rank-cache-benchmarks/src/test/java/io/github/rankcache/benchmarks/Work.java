@@ -103,7 +103,7 @@ record Work(
                 waiting("ping", "PING, on one thread", Work::ping).in(TEMPLATE).on(1);
         return Stream.of(
                         ViewWork.all(),
- LikeWork.all(),
+                        LikeWork.all(),
                         BoardWork.all(),
                         CacheWork.all(),
                         ReadmeWork.all(),
