@@ -72,7 +72,7 @@ class CountersConfiguration {
     }
 
     static String prefix(String name) {
-        return "rankcache.views." + name + ".";
+        return CounterDefinition.entry(true, name) + ".";
     }
 
     private static CounterDefinition define(

@@ -113,12 +113,11 @@ final class RunningCounter implements Views {
                 node.clock(),
                 settings.zone(),
                 definition.boards().keySet().stream().anyMatch(points::needsTimeOfDay));
-        BoardFeed feed = new BoardFeed(definition, storage == null ? null : storage.store(), points);
         Sync sync = storage != null
                 ? storage.sync()
                 : new Sync(
                         keys.shards().stream().map(Shard::ofPoints).toList(),
-                        feed,
+                        new BoardFeed(definition, null, points),
                         new NoStore(),
                         null,
                         shards,
@@ -130,7 +129,9 @@ final class RunningCounter implements Views {
                 : new TotalLoader(
                         definition, keys, shards, storage.store(), syncJob::reconcileSoon, metrics, redis, node.jobs());
         this.reader = new CountReader(keys, writer, spellings, redis, totals);
-        this.check = definition.query() != null && totals != null && feed.store() instanceof TableStore table
+        this.check = definition.query() != null
+                        && totals != null
+                        && requireNonNull(storage).store() instanceof TableStore table
                 ? new QueryCheck(
                         new CountQuery(definition, table, node.database(requireNonNull(definition.dataSource()))),
                         new QueryCheck.Parts(keys, shards, totals, writer, syncJob),
@@ -151,11 +152,6 @@ final class RunningCounter implements Views {
 
     boolean countsViews() {
         return definition.countsViews();
-    }
-
-    /** Returns how long to wait for another node's sync. */
-    private Duration patience() {
-        return settings.leaseTime().plus(settings.timeout());
     }
 
     @Override
@@ -282,7 +278,7 @@ final class RunningCounter implements Views {
 
     /** Syncs, whether or not some rows refuse their update. */
     private long syncFreeRows() {
-        return flushAndSync(patience());
+        return flushAndSync(settings.leaseTime().plus(settings.timeout()));
     }
 
     private long flushAndSync(Duration patience) {

@@ -2,6 +2,7 @@ package io.github.rankcache.internal.feed;
 
 import io.github.rankcache.internal.concurrent.StopToken;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -11,8 +12,8 @@ public interface PointSink {
     /** Adds the points once, however often and from whichever node the same part comes. */
     CompletableFuture<?> give(String board, Handover handover);
 
-    /** Takes the points that views gave an id out of every scope, and waits for that. */
-    void takeBack(String board, String id, StopToken token);
+    /** Takes the points that views gave some ids out of every scope, and waits for that. */
+    void takeBack(String board, Set<String> ids, StopToken token);
 
     /** Tells whether a board has windows of hours or minutes, or one that decays. */
     boolean needsTimeOfDay(String board);

@@ -52,9 +52,13 @@ public final class Boards implements Feature, PointSink {
     }
 
     @Override
-    public void takeBack(String board, String id, StopToken token) {
+    public void takeBack(String board, Set<String> ids, StopToken token) {
         RunningBoard running = boards.get(board);
-        running.writer.eraseViews(running.store.scopes(token), id);
+        Set<String> scopes = running.store.scopes(token);
+        for (String id : ids) {
+            token.checkpoint();
+            running.writer.eraseViews(scopes, id);
+        }
     }
 
     @Override

@@ -28,8 +28,8 @@ final class GivenPoints implements PointSink {
     }
 
     @Override
-    public void takeBack(String board, String id, StopToken token) {
-        all.removeIf(given -> given.board().equals(board) && given.id().equals(id));
+    public void takeBack(String board, Set<String> ids, StopToken token) {
+        all.removeIf(given -> given.board().equals(board) && ids.contains(given.id()));
     }
 
     @Override

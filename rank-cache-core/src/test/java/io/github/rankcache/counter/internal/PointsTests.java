@@ -272,7 +272,7 @@ class PointsTests {
         }
 
         @Override
-        public void takeBack(String board, String id, StopToken token) {
+        public void takeBack(String board, Set<String> ids, StopToken token) {
             throw new AssertionError("Nothing is reset here");
         }
 

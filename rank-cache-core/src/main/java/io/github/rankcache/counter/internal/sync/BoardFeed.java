@@ -44,7 +44,9 @@ public record BoardFeed(
         if (isEmpty()) {
             return;
         }
-        claim.resets().forEach(id -> definition.boards().keySet().forEach(board -> boards.takeBack(board, id, token)));
+        if (!claim.resets().isEmpty()) {
+            definition.boards().keySet().forEach(board -> boards.takeBack(board, claim.resets(), token));
+        }
         List<Viewed> all = new ArrayList<>();
         new TreeMap<>(claim.minutes())
                 .forEach((id, minutes) -> minutes.forEach((minute, views) -> all.add(new Viewed(id, minute, views))));
