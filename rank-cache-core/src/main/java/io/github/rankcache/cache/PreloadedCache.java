@@ -47,6 +47,11 @@ public interface PreloadedCache<T> {
      */
     void refresh(Object key);
 
+    /** As {@link #refresh}, for many keys at once. They share queries, and round trips to Redis. */
+    default void refreshAll(Collection<?> keys) {
+        keys.forEach(this::refresh);
+    }
+
     /**
      * Removes a key, and any memory of its absence: at once, or after the commit inside a transaction. Once this has
      * taken effect, no load that began earlier can bring the old value back. What Redis cannot take is kept and

@@ -161,6 +161,7 @@ public final class Node {
                         + behind(features));
             }
             features.forEach(Feature::serve);
+            jobs.started();
         } catch (RuntimeException | Error e) {
             stop();
             throw e;

@@ -21,16 +21,15 @@ public record RankEntry(long rank, String id, double score, Map<String, Object> 
      * <p>An id that has no row is in no read. But while SQL is down, reads other than {@code top} give ids whose row
      * Redis lacks. For those, no property except {@code views} is filled, so a record has nulls and zeros.
      *
-     * @throws IllegalStateException if this entry does not come from a board that has {@code details} or {@code views}
+     * @throws IllegalStateException if there are no details, as on a board that sets none
      * @throws IllegalArgumentException if the class cannot be bound exactly
      * @throws RankCacheException if a field does not fit its property
      */
     public <T> T details(Class<T> type) {
-        if (details instanceof BindableRow row) {
-            return row.as(type);
+        if (details.isEmpty() && !(details instanceof BindableRow)) {
+            throw new IllegalStateException("The entry " + Text.quote(id)
+                    + " has no details to bind. Only a board that sets details, views or counts gives any.");
         }
-        throw new IllegalStateException("The entry " + Text.quote(id)
-                + " cannot be bound. Only a board that sets details or views returns entries that can;"
-                + " for one that you made yourself, read details() as a map.");
+        return BindableRow.of(details).as(type);
     }
 }

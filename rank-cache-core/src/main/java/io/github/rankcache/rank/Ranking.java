@@ -1,10 +1,15 @@
 package io.github.rankcache.rank;
 
 import io.github.rankcache.RankCacheException;
+import io.github.rankcache.internal.support.Text;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import org.springframework.data.domain.Page;
+import org.springframework.data.domain.PageImpl;
+import org.springframework.data.domain.Pageable;
+import org.springframework.util.Assert;
 
 /**
  * The reads of one window of a board, best first. Ranks start at 1 and ties share one (1, 2, 2, 4); tied ids come in
@@ -33,6 +38,23 @@ public interface Ranking {
      * @param count from 0 to 10,000
      */
     List<RankEntry> page(long offset, int count);
+
+    /**
+     * Returns a page of the board, with {@link #size} as its total.
+     *
+     * @param pageable without a sort, and of at most 10,000 entries; if it is unpaged, the board may have no more
+     */
+    default Page<RankEntry> page(Pageable pageable) {
+        Assert.notNull(pageable, "The pageable is null.");
+        Assert.isTrue(
+                pageable.getSort().isUnsorted(),
+                () -> "A ranking is ordered by score, and cannot be sorted by " + Text.quote(pageable.getSort())
+                        + ". Remove the sort.");
+        List<RankEntry> entries = pageable.isPaged()
+                ? page(pageable.getOffset(), pageable.getPageSize())
+                : page(0, (int) Math.min(size(), Integer.MAX_VALUE));
+        return new PageImpl<>(entries, pageable, size());
+    }
 
     /** Returns an id's entry, if it is on the board. */
     Optional<RankEntry> find(Object id);

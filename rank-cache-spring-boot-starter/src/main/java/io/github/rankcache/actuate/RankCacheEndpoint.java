@@ -13,17 +13,21 @@ import io.github.rankcache.internal.settings.Names;
 import io.github.rankcache.rank.RankService;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.core.env.Environment;
+import org.springframework.dao.DataAccessException;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -78,13 +82,44 @@ public final class RankCacheEndpoint {
      */
     @ReadOperation
     public @Nullable Map<String, Object> part(@Selector String kind, @Selector String name) {
-        return Stream.of(Monitored.Kind.values())
-                .filter(known -> NodeStatus.plural(known).equals(kind))
+        return kind(kind).stream()
                 .flatMap(known -> status.parts(known).stream())
                 .filter(part -> Names.canonical(part.name()).equals(Names.canonical(name)))
                 .findFirst()
                 .map(RankCacheEndpoint::describe)
                 .orElse(null);
+    }
+
+    private static Optional<Monitored.Kind> kind(String plural) {
+        return Stream.of(Monitored.Kind.values())
+                .filter(known -> NodeStatus.plural(known).equals(plural))
+                .findFirst();
+    }
+
+    /**
+     * Returns the keys and approximate memory of each part, and of those that are stored but no longer configured. It
+     * scans all of Redis.
+     *
+     * @param topic storage
+     */
+    @ReadOperation
+    public @Nullable WebEndpointResponse<Map<String, Object>> storage(@Selector String topic) {
+        return topic.equals("storage") ? answer(new StoredEntries(status)::report) : null;
+    }
+
+    /**
+     * Deletes what Redis holds for a part that is no longer configured, and returns its keys and memory, or the error.
+     *
+     * @param kind boards, counters, caches or queues
+     */
+    @DeleteOperation
+    public WebEndpointResponse<Map<String, Object>> delete(@Selector String kind, @Selector String name) {
+        return write(() -> new StoredEntries(status)
+                .delete(
+                        kind(kind)
+                                .orElseThrow(() -> new IllegalArgumentException(
+                                        "The kinds are boards, counters, caches and queues.")),
+                        name));
     }
 
     /**
@@ -96,17 +131,24 @@ public final class RankCacheEndpoint {
     @WriteOperation
     public WebEndpointResponse<Map<String, Object>> run(
             @Selector String kind, @Selector String name, @Selector String action) {
-        if (!mayWrite()) {
-            return new WebEndpointResponse<>(Map.of("error", "Set " + ACCESS + " to unrestricted."), 405);
-        }
+        return write(() -> perform(kind, name, action));
+    }
+
+    private WebEndpointResponse<Map<String, Object>> write(Supplier<Map<String, Object>> work) {
+        return mayWrite()
+                ? answer(work)
+                : new WebEndpointResponse<>(Map.of("error", "Set " + ACCESS + " to unrestricted."), 405);
+    }
+
+    private static WebEndpointResponse<Map<String, Object>> answer(Supplier<Map<String, Object>> work) {
         try {
-            return new WebEndpointResponse<>(perform(kind, name, action));
-        } catch (IllegalArgumentException | RankCacheException e) {
+            return new WebEndpointResponse<>(work.get());
+        } catch (IllegalArgumentException | RankCacheException | DataAccessException e) {
             return new WebEndpointResponse<>(
                     Map.of("error", String.valueOf(e.getMessage())),
-                    e instanceof RankCacheException
-                            ? WebEndpointResponse.STATUS_INTERNAL_SERVER_ERROR
-                            : WebEndpointResponse.STATUS_BAD_REQUEST);
+                    e instanceof IllegalArgumentException
+                            ? WebEndpointResponse.STATUS_BAD_REQUEST
+                            : WebEndpointResponse.STATUS_INTERNAL_SERVER_ERROR);
         }
     }
 

@@ -3,11 +3,16 @@ package io.github.rankcache.actuate;
 import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rankcache.rank.Board;
+import io.github.rankcache.rank.RankService;
 import java.time.Instant;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.ResponseEntity;
@@ -78,7 +83,8 @@ class EndpointTests {
                             .isAfter(changed);
                     assertThat(details.get("checkedSecondsAgo").asLong()).isBetween(0L, 5L);
                 }));
-        assertThat(get("rankcache/boards/read").get("details").propertyNames()).containsExactly("size", "windows");
+        assertThat(get("rankcache/boards/read").get("details").propertyNames())
+                .containsExactly("size", "windows", "scopes", "scopeSizes");
     }
 
     @Test
@@ -102,6 +108,38 @@ class EndpointTests {
                         .at("/activities/reload/lastError/message")
                         .asString())
                 .contains("POST");
+    }
+
+    @Test
+    void aBoardsSizeIncludesItsScopes() {
+        start();
+        Board read = blog.context.getBean(RankService.class).board("read");
+        IntStream.range(0, 7)
+                .forEach(id -> read.scope(id < 3 ? "food" : "tools").add(id, 1));
+
+        JsonNode details = get("rankcache/boards/read").get("details");
+
+        assertThat(details.toString())
+                .isEqualTo("{\"size\":7,\"windows\":{\"all\":7},\"scopes\":2,\"scopeSizes\":{\"food\":3,\"tools\":4}}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void showsWhatIsStoredAndDeletesWhatIsUnusedWhenAllowed(boolean allowed) {
+        start(
+                "rankcache.namespace=blog",
+                "management.endpoint.rankcache.access=" + (allowed ? "unrestricted" : "read-only"));
+        blog.redis.template().opsForValue().set("blog:rank:{old}:layout", "x");
+
+        JsonNode storage = get("rankcache/storage");
+        int deletion = status(HttpMethod.DELETE, "rankcache/boards/old");
+
+        assertThat(storage.at("/caches/post/bytes").asLong()).isPositive();
+        assertThat(storage.at("/unused/boards/old/keys").asInt()).isEqualTo(1);
+        assertThat(deletion).isEqualTo(allowed ? 200 : 405);
+        assertThat(blog.redis.template().hasKey("blog:rank:{old}:layout")).isEqualTo(!allowed);
+        assertThat(status(HttpMethod.DELETE, "rankcache/boards/hot")).isEqualTo(allowed ? 400 : 405);
+        assertThat(status(HttpMethod.GET, "rankcache/anything")).isEqualTo(404);
     }
 
     @Test

@@ -12,13 +12,22 @@ import io.github.rankcache.rank.internal.Boards;
 import io.github.rankcache.testing.Database;
 import io.github.rankcache.testing.LogCapture;
 import java.io.Serializable;
+import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.DayOfWeek;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.data.domain.Page;
+import org.springframework.data.domain.PageRequest;
+import org.springframework.data.domain.Pageable;
+import org.springframework.data.domain.Sort;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.util.SerializationUtils;
 
@@ -74,8 +83,42 @@ class BoardSettingsTests {
                     assertThatThrownBy(() -> entry.details().put("title", ""))
                             .isInstanceOf(UnsupportedOperationException.class);
                     assertThatThrownBy(() -> ranks.board("plain").top(1).get(0).details(Post.class))
-                            .hasMessageContaining("sets details or views");
+                            .hasMessageContaining("sets details, views or counts");
                 });
+    }
+
+    @Test
+    void anEntryThatATestBuildsBindsToo() {
+        record Card(long id, String shortTitle, Instant at, DayOfWeek day, BigDecimal price) {}
+        Card card =
+                new Card(7, "Bread", Instant.parse("2026-03-02T12:00:00Z"), DayOfWeek.MONDAY, new BigDecimal("1.50"));
+        Map<String, Object> fields =
+                Map.of("id", 7, "short_title", "Bread", "at", card.at(), "day", card.day(), "price", card.price());
+
+        assertThat(new RankEntry(1, "7", 12, fields).details(Card.class)).isEqualTo(card);
+    }
+
+    @Test
+    void aBoardIsPagedAsARepositoryIs() {
+        blog().run(context -> {
+            Board hot = context.getBean(RankService.class).board("hot");
+            assertThat(hot.page(Pageable.unpaged())).isEmpty();
+            List.of(1, 2, 3).forEach(id -> hot.add(id, id));
+
+            Page<Post> first = hot.page(PageRequest.of(0, 2)).map(entry -> entry.details(Post.class));
+
+            assertThat(first).extracting(Post::title).containsExactly("<Three>", "Two");
+            assertThat(first.getTotalElements()).isEqualTo(3);
+            assertThat(hot.page(first.nextPageable()))
+                    .extracting(RankEntry::rank)
+                    .containsExactly(3L);
+            assertThat(hot.page(PageRequest.of(Integer.MAX_VALUE, 10_000)).getTotalElements())
+                    .isEqualTo(3);
+            assertThat(hot.page(Pageable.unpaged())).hasSize(3);
+            assertThatThrownBy(() -> hot.page(PageRequest.of(0, 2, Sort.by("title"))))
+                    .isInstanceOf(IllegalArgumentException.class)
+                    .hasMessageContaining("title");
+        });
     }
 
     @Test

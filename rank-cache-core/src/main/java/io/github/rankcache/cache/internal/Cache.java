@@ -3,7 +3,9 @@ package io.github.rankcache.cache.internal;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import cn.hutool.core.collection.ListUtil;
 import io.github.rankcache.RankCacheException;
+import io.github.rankcache.cache.CacheKey;
 import io.github.rankcache.cache.LoadReport;
 import io.github.rankcache.cache.internal.codec.Codecs;
 import io.github.rankcache.cache.internal.codec.Decoder;
@@ -49,6 +51,7 @@ import java.time.Clock;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +64,7 @@ import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 
 /** One cache: it puts the parts together, starts and stops them, and reports on them. */
 final class Cache implements Monitored {
@@ -198,21 +202,43 @@ final class Cache implements Monitored {
         return rows;
     }
 
-    void refresh(Object key) {
-        rows.change(spellings(key), invalidator::refresh);
+    void refresh(Collection<?> given) {
+        Assert.notNull(given, "The keys are null.");
+        rows.change(spellings(given), invalidator::refresh);
     }
 
     void evict(Object key) {
-        rows.change(spellings(key), invalidator::evict);
+        rows.change(spellings(Collections.singletonList(key)), invalidator::evict);
     }
 
     /** An update that names "ann" can change the row "Ann", which is cached as the row spells it. */
-    private List<ResolvedKey> spellings(Object given) {
-        ResolvedKey key = keys.resolve(given);
-        return Stream.concat(
-                        Stream.of(key), source.spellings(key.key()).stream().map(keys::resolve))
+    private List<ResolvedKey> spellings(Collection<?> given) {
+        List<ResolvedKey> resolved = given.stream().map(keys::resolve).toList();
+        Stream<CacheKey> ofRows =
+                ListUtil.partition(resolved.stream().map(ResolvedKey::key).toList(), SourceReader.MAX_KEYS).stream()
+                        .flatMap(some -> source.spellings(some).stream());
+        return Stream.concat(resolved.stream(), ofRows.map(keys::resolve))
                 .distinct()
                 .toList();
+    }
+
+    void settle() {
+        if (definition.holdsAllRows()) {
+            reloader.reload();
+        } else {
+            reloader.clear();
+        }
+        local.dropAll();
+    }
+
+    void clear() {
+        reloader.clear();
+        local.dropAll();
+    }
+
+    @Override
+    public Optional<String> valuePrefix() {
+        return Optional.of(prefix());
     }
 
     LoadReport reload() {

@@ -87,6 +87,16 @@ public final class Caches implements Feature {
         }
     }
 
+    /** For a test: leaves no value that differs from its row. */
+    public void settle() {
+        caches().values().forEach(Cache::settle);
+    }
+
+    /** For a test: removes every value, also those outside the namespace. */
+    public void clear() {
+        caches().values().forEach(Cache::clear);
+    }
+
     /** Reads the definitions now, if they come from the database. */
     public void define() {
         caches();

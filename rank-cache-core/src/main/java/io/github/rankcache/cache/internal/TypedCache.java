@@ -6,6 +6,7 @@ import io.github.rankcache.cache.internal.read.CacheReader;
 import io.github.rankcache.cache.internal.read.LenientReader;
 import io.github.rankcache.internal.feed.RowLookup;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -70,7 +71,12 @@ final class TypedCache<T> implements PreloadedCache<T> {
 
     @Override
     public void refresh(Object key) {
-        bound().cache().refresh(key);
+        refreshAll(Collections.singletonList(key));
+    }
+
+    @Override
+    public void refreshAll(Collection<?> keys) {
+        bound().cache().refresh(keys);
     }
 
     @Override

@@ -276,6 +276,20 @@ final class RunningCounter implements Views {
         return written;
     }
 
+    void deleteLedger() {
+        if (storage != null && storage.ledger() != null) {
+            storage.ledger().delete();
+        }
+    }
+
+    void settle() {
+        if (check != null) {
+            syncFreeRows();
+            check.checkNow();
+        }
+        sync();
+    }
+
     /** Syncs, whether or not some rows refuse their update. */
     private long syncFreeRows() {
         return flushAndSync(settings.leaseTime().plus(settings.timeout()));

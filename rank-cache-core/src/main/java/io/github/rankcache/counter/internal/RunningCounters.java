@@ -135,6 +135,16 @@ public final class RunningCounters implements Feature {
                 .toList());
     }
 
+    /** For a test: syncs every counter, and makes it equal its query. */
+    public void settle() {
+        counters.values().forEach(RunningCounter::settle);
+    }
+
+    /** For a test whose namespace is never used again. */
+    public void deleteLedger() {
+        counters.values().forEach(RunningCounter::deleteLedger);
+    }
+
     @Override
     public void stop() {
         counters.values().forEach(RunningCounter::stop);

@@ -52,7 +52,7 @@ final class QueueWriter {
         Deadline deadline = redis.deadline();
         if (HostTransaction.isActive()) {
             requireMemory();
-            HostTransaction.afterCommit(() -> sendAndWait(change, redis.deadline()));
+            HostTransaction.afterRealCommit(() -> sendAndWait(change, redis.deadline()));
         } else {
             requireRoom();
             sendAndWait(change, deadline);
@@ -75,7 +75,7 @@ final class QueueWriter {
             log.debug("Could not look for a task of queue " + name, e);
             return false;
         } finally {
-            HostTransaction.afterCommit(() -> sendAndWait(change, redis.deadline()));
+            HostTransaction.afterRealCommit(() -> sendAndWait(change, redis.deadline()));
         }
     }
 

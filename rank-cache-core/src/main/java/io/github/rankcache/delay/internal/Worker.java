@@ -71,7 +71,8 @@ final class Worker {
         this.store = store;
         this.writer = writer;
         this.seen = seen;
-        this.polling = jobs.local("Polling queue " + queue, seen.polls, run -> poll());
+        this.polling =
+                jobs.local("Polling queue " + queue, seen.polls, run -> poll()).neverPaused();
         this.threads = threads.bounded("task-" + queue, settings.concurrency());
         this.timer = threads.timer();
         this.renewal = new LeaseRenewal(timer, node.leaseTime(), this::renew);

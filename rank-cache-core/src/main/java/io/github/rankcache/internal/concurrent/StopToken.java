@@ -34,6 +34,11 @@ public interface StopToken {
         return work.get();
     }
 
+    /** Tells whether nobody writes while the work runs, as in a test, so that it need not wait for late writes. */
+    default boolean isAlone() {
+        return false;
+    }
+
     /** Waits, which counts as progress, or throws as {@link #checkpoint} does. */
     default void pause(Duration time) {
         Deadline end = Deadline.after(time);

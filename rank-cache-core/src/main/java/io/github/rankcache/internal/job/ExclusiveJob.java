@@ -7,6 +7,7 @@ import io.github.rankcache.internal.monitor.Activity;
 import io.github.rankcache.internal.monitor.FailureLog;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.settings.InvalidSettingException;
+import io.github.rankcache.internal.transaction.Loan;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -43,6 +44,7 @@ public final class ExclusiveJob {
     private @Nullable Plan plan;
     private Leases.@Nullable Held keptLease;
     private Runnable cancelTimer = () -> {};
+    private boolean pausable = true;
     private boolean running;
     private boolean due;
     private boolean backingOff;
@@ -62,7 +64,8 @@ public final class ExclusiveJob {
             JobThreads threads,
             Watchdog watchdog,
             Backoff patience,
-            Set<ExclusiveJob> started) {}
+            Set<ExclusiveJob> started,
+            TestControl test) {}
 
     private record Plan(Duration interval, Backoff backoff, CompletableFuture<Void> firstRun) {}
 
@@ -72,6 +75,12 @@ public final class ExclusiveJob {
         this.activity = activity;
         this.failureLog = new FailureLog(work);
         this.step = step;
+    }
+
+    /** Keeps it running in a test, which pauses the other jobs. */
+    public synchronized ExclusiveJob neverPaused() {
+        pausable = false;
+        return this;
     }
 
     /** As {@link #start(Duration, Duration)}, for a job whose retries are never further apart than its runs. */
@@ -109,7 +118,8 @@ public final class ExclusiveJob {
     /** As {@link #runNow}, without waiting. */
     public synchronized <T> CompletableFuture<T> submit(Function<JobRun, T> work) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        requested.add(() -> run(work, done -> true, result));
+        Loan loan = shared.test().loan;
+        requested.add(() -> run(run -> loan.run(() -> work.apply(run)), done -> true, result));
         Futures.whenDone(result, done -> ended(), failure -> ended());
         next();
         return result;
@@ -142,7 +152,7 @@ public final class ExclusiveJob {
         if (!requested.isEmpty()) {
             running = true;
             shared.threads().execute(requested.remove());
-        } else if (due) {
+        } else if (due && !(pausable && shared.test().paused)) {
             running = true;
             shared.threads().enqueue(this::runStep);
         }
@@ -204,7 +214,7 @@ public final class ExclusiveJob {
         JobRun run;
         Duration patience;
         synchronized (this) {
-            run = new JobRun(shared.leases(), leaseName, keptLease);
+            run = new JobRun(shared.leases(), leaseName, keptLease, shared.test().alone);
             keptLease = null;
             patience = shared.patience().after(stalls + 1);
         }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class JobRun implements StopToken {
     private final Leases leases;
     private final @Nullable String leaseName;
+    private final boolean alone;
     private final Set<Runnable> cleanUps = ConcurrentHashMap.newKeySet();
     private volatile Leases.@Nullable Held lease;
     private volatile @Nullable String stopReason;
@@ -28,7 +29,8 @@ public final class JobRun implements StopToken {
     private long connectionNanos;
     private @Nullable Thread thread;
 
-    JobRun(Leases leases, @Nullable String leaseName, Leases.@Nullable Held kept) {
+    JobRun(Leases leases, @Nullable String leaseName, Leases.@Nullable Held kept, boolean alone) {
+        this.alone = alone;
         this.leases = leases;
         this.leaseName = leaseName;
         this.lease = kept;
@@ -86,6 +88,11 @@ public final class JobRun implements StopToken {
         if (!progressed) {
             progressed = true;
         }
+    }
+
+    @Override
+    public boolean isAlone() {
+        return alone;
     }
 
     @Override

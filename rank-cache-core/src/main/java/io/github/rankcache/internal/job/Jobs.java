@@ -6,6 +6,7 @@ import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.concurrent.Threads;
 import io.github.rankcache.internal.monitor.Activity;
 import io.github.rankcache.internal.settings.NodeSettings;
+import io.github.rankcache.internal.transaction.Loan;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -30,7 +31,17 @@ public final class Jobs {
                 pool,
                 new Watchdog(threads.timer(), pool),
                 new Backoff(patience, Collections.max(List.of(patience, Duration.ofDays(1)))),
-                ConcurrentHashMap.newKeySet());
+                ConcurrentHashMap.newKeySet(),
+                new TestControl());
+    }
+
+    public TestControl test() {
+        return shared.test();
+    }
+
+    /** Says that the first loads are over. */
+    public void started() {
+        test().paused = test().alone;
     }
 
     /** Returns what work has to ask before it goes by the date. */
@@ -50,13 +61,15 @@ public final class Jobs {
 
     /** Runs work once, on a thread that is in none of the host's transactions. */
     public <T> CompletableFuture<T> submit(Supplier<T> work) {
-        return Futures.attempt(() -> CompletableFuture.supplyAsync(work, shared.threads()));
+        Loan loan = Loan.taken();
+        return Futures.attempt(() -> CompletableFuture.supplyAsync(() -> loan.run(work), shared.threads()));
     }
 
     /** Ends the recurring runs, and asks the steps that are running to stop. Never blocks. */
     public void stop() {
         shared.started().forEach(ExclusiveJob::stop);
         shared.watchdog().stopAll();
+        test().paused = false;
     }
 
     /** Waits for the steps that are running to stop, and abandons those that have not by the deadline. */

@@ -29,4 +29,9 @@ public interface Monitored {
 
     /** Says what is late and why, if anything is. Does no I/O. */
     Optional<String> behind();
+
+    /** Returns how the keys of a cache's values begin. */
+    default Optional<String> valuePrefix() {
+        return Optional.empty();
+    }
 }

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.github.rankcache.SourceUnavailableException;
 import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.transaction.HostTransaction;
+import io.github.rankcache.internal.transaction.Loan;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -105,6 +107,9 @@ public final class Database {
      * @param isolation {@link TransactionDefinition}'s default level, READ COMMITTED or REPEATABLE READ
      */
     public <T> T write(StopToken token, int isolation, Supplier<T> work) {
+        if (Loan.covers(dataSource)) {
+            return inSavepoint(connection -> work.get());
+        }
         TransactionTemplate template = new TransactionTemplate(transactions);
         template.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
         if (isolation == TransactionDefinition.ISOLATION_DEFAULT || dialect() == Dialect.H2) {
@@ -184,11 +189,14 @@ public final class Database {
 
     private <T> T stream(StopToken token, boolean snapshot, StreamWork<T> work) {
         return limit.forStream(token, () -> {
+            if (Loan.covers(dataSource)) {
+                return inSavepoint(lent -> work.read(new StreamingConnection(lent, dialect(lent), false)));
+            }
             try (Borrowed borrowed = new Borrowed()) {
                 Connection connection = borrowed.begin(snapshot);
                 Runnable unregister = token.onAbandon(() -> abort(connection));
                 try {
-                    return work.read(new StreamingConnection(connection, dialect(connection)));
+                    return work.read(new StreamingConnection(connection, dialect(connection), true));
                 } finally {
                     unregister.run();
                 }
@@ -196,6 +204,19 @@ public final class Database {
                 throw new SourceUnavailableException("A query failed: " + e.getMessage(), e);
             }
         });
+    }
+
+    /** Stands in for a transaction of our own inside a test's, which must go on if the work fails. */
+    private <T> T inSavepoint(ConnectionCallback<T> work) {
+        return requireNonNull(new JdbcTemplate(dataSource).execute((Connection connection) -> {
+            Savepoint savepoint = connection.setSavepoint();
+            try {
+                return work.doInConnection(connection);
+            } catch (SQLException | RuntimeException e) {
+                connection.rollback(savepoint);
+                throw e;
+            }
+        }));
     }
 
     /** Closes a connection that another thread hangs on, which ends its transaction. */

@@ -23,8 +23,11 @@ public final class StreamingConnection {
 
     private final Connection connection;
     private final Dialect dialect;
+    private final boolean exclusive;
 
-    StreamingConnection(Connection connection, Dialect dialect) {
+    /** Unless it is {@code exclusive}, other statements may run while rows are read, and MySQL cannot stream. */
+    StreamingConnection(Connection connection, Dialect dialect, boolean exclusive) {
+        this.exclusive = exclusive;
         this.connection = connection;
         this.dialect = dialect;
     }
@@ -53,7 +56,9 @@ public final class StreamingConnection {
         }
         try (PreparedStatement statement =
                 connection.prepareStatement(plain, ResultSet.TYPE_FORWARD_ONLY, ResultSet.CONCUR_READ_ONLY)) {
-            setFetchSize(statement, fetchSize);
+            if (exclusive) {
+                setFetchSize(statement, fetchSize);
+            }
             statement.setMaxRows(maxRows);
             new ArgumentPreparedStatementSetter(values).setValues(statement);
             try (ResultSet rows = statement.executeQuery()) {

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.support.SpringFactoriesLoader;
 
 /** An unmodifiable row that can also be read as an object of the caller's class. */
 public final class BindableRow extends AbstractMap<String, Object> implements Serializable {
@@ -18,6 +19,18 @@ public final class BindableRow extends AbstractMap<String, Object> implements Se
     public BindableRow(Map<String, Object> fields, BiFunction<Map<String, Object>, Class<?>, Object> binder) {
         this.fields = Collections.unmodifiableMap(fields);
         this.binder = binder;
+    }
+
+    /** Binds a map that no cache made. The caches provide it, through spring.factories. */
+    public interface PlainBinder extends BiFunction<Map<String, Object>, Class<?>, Object> {}
+
+    public static BindableRow of(Map<String, Object> fields) {
+        return fields instanceof BindableRow row
+                ? row
+                : new BindableRow(
+                        fields,
+                        SpringFactoriesLoader.loadFactories(PlainBinder.class, BindableRow.class.getClassLoader())
+                                .get(0));
     }
 
     public <T> T as(Class<T> type) {

@@ -38,6 +38,13 @@ final class CommitActions implements TransactionSynchronization, PriorityOrdered
         }
     }
 
+    record NeverEarly(Runnable action) implements Runnable {
+        @Override
+        public void run() {
+            action.run();
+        }
+    }
+
     /** Returns those of this thread's Spring transaction, if it has any. */
     static @Nullable CommitActions current() {
         return CURRENT.get();
@@ -66,6 +73,15 @@ final class CommitActions implements TransactionSynchronization, PriorityOrdered
         actions.add(inDoubt ? new AlsoInDoubt(action) : action);
         if (committed) {
             runActions();
+        }
+    }
+
+    /** The actions keep their places, by which savepoints know them. */
+    void runEarly() {
+        for (int i = 0; i < actions.size(); i++) {
+            if (!(actions.get(i) instanceof NeverEarly)) {
+                actions.set(i, () -> {}).run();
+            }
         }
     }
 

@@ -42,12 +42,15 @@ public final class HostTransaction {
 
     /** Tells whether this thread already has a connection of that pool, and so must not wait for another. */
     public static boolean holdsConnection(DataSource dataSource) {
+        return connectionHolder(dataSource) != null || other() != null;
+    }
+
+    static @Nullable Object connectionHolder(DataSource dataSource) {
+        Object holder = TransactionSynchronizationManager.getResource(dataSource);
         // A transaction manager binds its connection to the pool behind this proxy.
         DataSource target =
                 dataSource instanceof TransactionAwareDataSourceProxy proxy ? proxy.getTargetDataSource() : null;
-        return TransactionSynchronizationManager.hasResource(dataSource)
-                || (target != null && TransactionSynchronizationManager.hasResource(target))
-                || other() != null;
+        return holder == null && target != null ? TransactionSynchronizationManager.getResource(target) : holder;
     }
 
     /**
@@ -56,6 +59,24 @@ public final class HostTransaction {
      */
     public static void afterCommit(Runnable action) {
         afterCommit(action, false);
+    }
+
+    /** As {@link #afterCommit}, for an action that {@link #actAsIfCommitted} must not run, as nothing could undo it. */
+    public static void afterRealCommit(Runnable action) {
+        if (takesCallbacks()) {
+            CommitActions.currentOrNew()
+                    .add(new CommitActions.NeverEarly(() -> afterOtherCommit(action, false)), false);
+        } else {
+            afterOtherCommit(action, false);
+        }
+    }
+
+    /** For a test that will roll back: runs the actions that wait for this thread's commit. */
+    public static void actAsIfCommitted() {
+        CommitActions pending = CommitActions.current();
+        if (pending != null) {
+            pending.runEarly();
+        }
     }
 
     /** As {@link #afterCommit}, but also after a commit that failed, since it may only have lost its reply. */

@@ -6,23 +6,28 @@ import io.github.rankcache.internal.monitor.Metric;
 import io.github.rankcache.internal.monitor.Monitored;
 import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.internal.definition.BoardDefinition;
+import io.github.rankcache.rank.internal.follow.BoardStore;
 import io.github.rankcache.rank.internal.follow.Follower;
 import io.github.rankcache.rank.internal.follow.HiddenCheck;
 import io.github.rankcache.rank.internal.follow.RowCheck;
 import io.github.rankcache.rank.internal.read.BoardReader;
 import io.github.rankcache.rank.internal.read.CatchUps;
+import io.github.rankcache.rank.internal.window.Window;
 import io.github.rankcache.rank.internal.write.BoardWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** A board's meters, and what health and the endpoint say about it. */
 record BoardMetrics(
         BoardDefinition definition,
         Board board,
+        BoardStore store,
         BoardWriter writer,
         BoardReader reader,
         CatchUps catchUps,
@@ -32,6 +37,7 @@ record BoardMetrics(
         Activity checks,
         Activity rollovers)
         implements Monitored {
+    private static final int SCOPES_READ = 100;
 
     @Override
     public Kind kind() {
@@ -75,16 +81,36 @@ record BoardMetrics(
         return Map.of("flush", writer.flushes(), "rebuild", checks, "rollover", rollovers);
     }
 
+    /** Without {@code roll-up}, the sizes include the scopes, which are estimated from some if there are many. */
     @Override
     public Map<String, Object> describe() {
+        // Like any read, this one sees the node's own writes.
+        writer.awaitSent(store.redis().deadline());
+        LongAdder scopes = new LongAdder();
+        Map<String, Long> some = new TreeMap<>();
+        store.forEachScope(scope -> {
+            scopes.increment();
+            if (some.size() < SCOPES_READ) {
+                some.put(scope, board.scope(scope).size());
+            }
+        });
         Map<String, Long> sizes = new LinkedHashMap<>();
-        definition
-                .windows()
-                .forEach(window ->
-                        sizes.put(window.name(), board.window(window.name()).size()));
+        for (Window window : definition.windows()) {
+            long inSome = definition.rollUp()
+                    ? 0
+                    : some.keySet().stream()
+                            .mapToLong(scope ->
+                                    board.scope(scope).window(window.name()).size())
+                            .sum();
+            sizes.put(
+                    window.name(),
+                    board.window(window.name()).size() + inSome * scopes.sum() / Math.max(some.size(), 1));
+        }
         Map<String, Object> facts = new LinkedHashMap<>();
         facts.put("size", sizes.values().iterator().next());
         facts.put("windows", sizes);
+        facts.put("scopes", scopes.sum());
+        facts.put("scopeSizes", some);
         facts.putAll(Pacer.describe(paces()));
         return facts;
     }

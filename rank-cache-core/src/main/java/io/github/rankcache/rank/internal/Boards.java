@@ -25,6 +25,7 @@ public final class Boards implements Feature, PointSink {
     private static final Duration SETTLE_TIME = Duration.ofMillis(500);
 
     private final Node node;
+    private final KeptAnswers kept;
     private final Names<RunningBoard> boards;
 
     public Boards(Node node, List<BoardDefinition> definitions) {
@@ -32,7 +33,7 @@ public final class Boards implements Feature, PointSink {
     }
 
     Boards(Node node, List<BoardDefinition> definitions, Duration settleTime, long heapBytes) {
-        KeptAnswers kept = new KeptAnswers(node.clock(), heapBytes);
+        this.kept = new KeptAnswers(node.clock(), heapBytes);
         Map<String, RunningBoard> byName = new LinkedHashMap<>();
         definitions.forEach(
                 definition -> byName.put(definition.name(), new RunningBoard(node, definition, kept, settleTime)));
@@ -80,6 +81,18 @@ public final class Boards implements Feature, PointSink {
         return Feature.firstLoads(boards.values().stream()
                 .map(board -> board.start(node.watcher()))
                 .toList());
+    }
+
+    /** For a test: makes every board equal its sources. */
+    public void settle() {
+        boards.values().forEach(RunningBoard::settle);
+        kept.clear();
+    }
+
+    /** For a test that has deleted the boards: lets them be read without a check. */
+    public void openEmpty() {
+        boards.values().forEach(board -> board.openEmpty(node.clock().instant().getEpochSecond()));
+        kept.clear();
     }
 
     /** The node itself sends what is buffered, after the features that feed boards have stopped. */

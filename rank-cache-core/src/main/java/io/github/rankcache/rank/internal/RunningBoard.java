@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.rankcache.internal.Node;
 import io.github.rankcache.internal.concurrent.Futures;
+import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.job.StateWatcher;
 import io.github.rankcache.internal.monitor.Activity;
 import io.github.rankcache.internal.monitor.Monitored;
@@ -23,6 +24,7 @@ import io.github.rankcache.rank.internal.follow.HiddenCheck;
 import io.github.rankcache.rank.internal.follow.NewEvents;
 import io.github.rankcache.rank.internal.follow.RowCheck;
 import io.github.rankcache.rank.internal.layout.BoardKeys;
+import io.github.rankcache.rank.internal.layout.Layout;
 import io.github.rankcache.rank.internal.layout.LayoutPlanner;
 import io.github.rankcache.rank.internal.layout.LayoutStore;
 import io.github.rankcache.rank.internal.read.BoardReader;
@@ -114,7 +116,17 @@ final class RunningBoard {
         this.hidden = hiddenCheck(node, store);
         this.follower = definition.hasSource() ? follower(node, store, sweeper, checks, settleTime) : null;
         this.metrics = new BoardMetrics(
-                definition, handle, writer, reader, catchUps, follower, hidden, rows, checks, roller.rollovers());
+                definition,
+                handle,
+                store,
+                writer,
+                reader,
+                catchUps,
+                follower,
+                hidden,
+                rows,
+                checks,
+                roller.rollovers());
     }
 
     private @Nullable HiddenCheck hiddenCheck(Node node, BoardStore store) {
@@ -201,5 +213,22 @@ final class RunningBoard {
         }
         Futures.join(writer.sendNow());
         return follower.checkNow();
+    }
+
+    void settle() {
+        if (follower != null) {
+            rebuild();
+        }
+        if (hidden != null) {
+            hidden.checkNow(StopToken.NEVER);
+        }
+        rows.checkNow();
+    }
+
+    void openEmpty(long second) {
+        layouts.update(stored -> stored.layout()
+                .withChecks(checks -> checks.done(second, checks.unfilled()))
+                .withHiding(hidden == null ? stored.layout().hiding() : Layout.Hiding.ON)
+                .switched());
     }
 }

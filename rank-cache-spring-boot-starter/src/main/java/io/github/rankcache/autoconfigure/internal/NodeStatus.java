@@ -35,6 +35,10 @@ public final class NodeStatus {
         return parts.get().filter(part -> part.kind() == kind).toList();
     }
 
+    public synchronized boolean hasStarted() {
+        return started;
+    }
+
     /** Runs the action when the node has started, or now if it has. */
     public synchronized void onceStarted(Runnable action) {
         if (started) {

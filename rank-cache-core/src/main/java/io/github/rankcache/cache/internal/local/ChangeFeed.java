@@ -57,7 +57,8 @@ public final class ChangeFeed {
         this.timeout = settings.timeout();
         this.caches = caches;
         this.threads = threads.bounded("subscription", 16);
-        this.job = jobs.local("Listening for changed keys", new Activity(clock), run -> check());
+        this.job = jobs.local("Listening for changed keys", new Activity(clock), run -> check())
+                .neverPaused();
     }
 
     public static CompletableFuture<Reply> publish(Redis redis, String channel, List<String> messages) {

@@ -120,8 +120,13 @@ public final class Reloader {
         if (definition.holdsAllRows()) {
             Futures.await(requestReload());
         } else {
-            runNow(Due.CLEAR);
+            clear();
         }
+    }
+
+    /** Removes every key now. */
+    public void clear() {
+        runNow(Due.CLEAR);
     }
 
     /** Reloads now, after any reload that is under way. */

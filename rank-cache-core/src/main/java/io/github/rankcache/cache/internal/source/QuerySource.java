@@ -100,7 +100,7 @@ public final class QuerySource implements RowSource {
     }
 
     @Override
-    public List<CacheKey> spellings(CacheKey key) {
+    public List<CacheKey> spellings(List<CacheKey> keys) {
         QueryShape known = shape;
         if (known == null || known.key().stream().allMatch(QueryShape.KeyColumn::comparesExactly)) {
             return List.of();
@@ -115,7 +115,7 @@ public final class QuerySource implements RowSource {
         return OpenSession.lend(
                 database.dataSource(),
                 () -> database.limit().forCaller(() -> {
-                    select(known, known.keyColumns(), List.of(key), reader);
+                    select(known, known.keyColumns(), keys, reader);
                     return List.copyOf(found);
                 }));
     }

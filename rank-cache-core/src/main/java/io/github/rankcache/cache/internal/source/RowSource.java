@@ -26,8 +26,8 @@ public interface RowSource {
     /** Reads the rows of some keys, in this thread's transaction if it has one. It may give other rows too. */
     void read(List<CacheKey> keys, Consumer<Map<String, Object>> rows);
 
-    /** Returns the keys of the rows that the source takes this key for, if they may be spelt otherwise. */
-    default List<CacheKey> spellings(CacheKey key) {
+    /** Returns the keys of the rows that the source takes these keys for, if they may be spelt otherwise. */
+    default List<CacheKey> spellings(List<CacheKey> keys) {
         return List.of();
     }
 }

@@ -133,9 +133,9 @@ public final class SourceReader {
     }
 
     /** See {@link RowSource#spellings}. If the source is down, the next check finds those rows. */
-    public List<CacheKey> spellings(CacheKey key) {
+    public List<CacheKey> spellings(List<CacheKey> keys) {
         try {
-            return health.downBecause().isPresent() ? List.of() : source.spellings(key);
+            return health.downBecause().isPresent() ? List.of() : source.spellings(keys);
         } catch (DataAccessException | SourceUnavailableException e) {
             var unused = health.failed(e);
             return List.of();

@@ -87,10 +87,15 @@ public final class Invalidator {
 
     /** Loads keys again, and waits for that. Readers get the old values until the new ones are stored. */
     public void replace(List<ResolvedKey> keys) {
+        int done = 0;
         try {
-            loader.load(leases.seize(keys), null);
+            while (done < keys.size()) {
+                List<ResolvedKey> some = keys.subList(done, Math.min(done + source.batchSize(), keys.size()));
+                loader.load(leases.seize(some), null);
+                done += some.size();
+            }
         } catch (RankCacheException e) {
-            keys.forEach(key -> retry(new Change(key, Action.EVICT_AND_LOAD), false, e));
+            keys.subList(done, keys.size()).forEach(key -> retry(new Change(key, Action.EVICT_AND_LOAD), false, e));
             if (e instanceof SourceUnavailableException) {
                 throw e;
             }

@@ -2,6 +2,7 @@ package io.github.rankcache.counter.internal.follow;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.rankcache.RankCacheException;
 import io.github.rankcache.counter.internal.layout.CounterKeys;
 import io.github.rankcache.counter.internal.layout.Shard;
 import io.github.rankcache.counter.internal.layout.Shards;
@@ -79,6 +80,17 @@ public final class QueryCheck {
     public CompletableFuture<Void> start() {
         pace.start(() -> true, job::wake);
         return job.start(IDLE_INTERVAL, LONGEST_BACKOFF);
+    }
+
+    /** Does a check, and waits for it. */
+    public void checkNow() {
+        Pacer.Found found = job.runNow(run -> {
+            run.awaitLease();
+            return check(run);
+        });
+        if (!found.problem().isEmpty()) {
+            throw new RankCacheException(found.problem());
+        }
     }
 
     public Pacer.Pace pace() {
@@ -161,7 +173,7 @@ public final class QueryCheck {
             if (batch.isEmpty()) {
                 return;
             }
-            run.pause(waited ? Duration.ZERO : lag);
+            run.pause(waited || run.isAlone() ? Duration.ZERO : lag);
             waited = true;
             Futures.join(counter.writer().sendNow());
             List<String> ids = batch.stream().map(Total::id).toList();

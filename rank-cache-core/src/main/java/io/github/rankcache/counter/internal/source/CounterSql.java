@@ -6,6 +6,7 @@ import io.github.rankcache.internal.concurrent.StopToken;
 import io.github.rankcache.internal.sql.Database;
 import io.github.rankcache.internal.sql.Dialect;
 import io.github.rankcache.internal.sql.SqlErrors;
+import io.github.rankcache.internal.transaction.Loan;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
@@ -80,7 +81,7 @@ public final class CounterSql {
      * isolation level is set here too, because the driver would set it for the session.
      */
     public void limitTransaction(int lockMillis) {
-        if (dialect() == Dialect.POSTGRESQL) {
+        if (dialect() == Dialect.POSTGRESQL && !Loan.covers(database.dataSource())) {
             jdbc().execute("set transaction isolation level read committed; set constraints all immediate"
                     + "; set local idle_in_transaction_session_timeout = " + limitSeconds * 1000
                     + "; set local lock_timeout = " + lockMillis);

@@ -159,6 +159,10 @@ public final class Ledger {
         });
     }
 
+    public void delete() {
+        sql.write(StopToken.NEVER, () -> sql.jdbc().update("delete" + OF_COUNTER, namespace, counter));
+    }
+
     private void insert(int shard) {
         String insert = "insert into rankcache_sync (namespace, counter, shard, format, " + COLUMNS
                 + ") values (?, ?, ?, ?, 0, 0, ?, 0)";

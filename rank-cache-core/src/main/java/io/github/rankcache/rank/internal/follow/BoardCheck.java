@@ -107,21 +107,23 @@ public final class BoardCheck {
         }
         long historyFrom = historyFrom(stop, checks);
         long now = clock.instant().getEpochSecond();
+        // A database may round the present up. A check that waits finds such a row when its second has come.
+        long end = now + (stop.isAlone() ? 2 : 1);
         String name = Generation.randomId();
         FollowState state = new FollowState(store, generation);
         // Without exact times nothing tells an add from its row, so every add is taken as a backdated one.
         FollowState.Position position =
-                state.open(name, now + 1 + (exact ? 0 : Generation.CLOCK_TOLERANCE_SECONDS), follows);
+                state.open(name, end + (exact ? 0 : Generation.CLOCK_TOLERANCE_SECONDS), follows);
         try {
             if (exact && (upToNow || position.isNew())) {
-                settle(stop, now + 1);
+                settle(stop, end);
             }
             LongAdder latestEvents = new LongAdder();
             if (follows && upToNow) {
                 requireNonNull(newEvents)
-                        .followTo(stop, generation, now + 1, clock.instant().getEpochSecond(), latestEvents::add);
+                        .followTo(stop, generation, end, clock.instant().getEpochSecond(), latestEvents::add);
             }
-            long until = exact ? position.from() : now + 1;
+            long until = exact ? position.from() : end;
             Report report =
                     check(new OpenCheck(stop, clock, generation, name, now, until, layout.next() != null, historyFrom));
             report.events += latestEvents.sum();
@@ -160,7 +162,7 @@ public final class BoardCheck {
     }
 
     private void settle(StopToken stop, long second) {
-        if (!settleTime.isZero()) {
+        if (!settleTime.isZero() && !stop.isAlone()) {
             stop.pause(settleTime.plusMillis(Math.min(Math.max(second * 1000 - clock.millis(), 0), 1000)));
         }
     }

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** A board in Redis, as its checks reach it. */
@@ -39,6 +40,20 @@ public record BoardStore(Redis redis, LayoutStore layouts, BoardKeys keys) {
         }
         scanner.finish();
         return scopes;
+    }
+
+    /** Hands over the scopes that are read, without the board itself. */
+    public void forEachScope(Consumer<String> action) {
+        Generation live = layouts.refreshNow().layout().live();
+        KeyScanner scanner = scanner(StopToken.NEVER);
+        if (live != null) {
+            scanner.add(keys.scopes(live.id()), (scope, due) -> {
+                if (!scope.equals(BoardKeys.ROOT)) {
+                    action.accept(scope);
+                }
+            });
+        }
+        scanner.finish();
     }
 
     /** Hands over the state of every scope that a generation has. */

@@ -76,7 +76,7 @@ public final class HiddenCheck {
     }
 
     /** Reads the query for a check of the board, and waits for that. */
-    void checkNow(StopToken waiting) {
+    public void checkNow(StopToken waiting) {
         CompletableFuture<Boolean> read = job.submit(this::read);
         while (!Deadline.after(Duration.ofMillis(50)).awaitQuietly(read)) {
             waiting.checkpoint();

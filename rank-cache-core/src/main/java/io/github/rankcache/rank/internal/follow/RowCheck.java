@@ -158,6 +158,11 @@ public final class RowCheck {
         return true;
     }
 
+    /** Does a pass, and waits for it. */
+    public void checkNow() {
+        passes.runNow(this::correct);
+    }
+
     private long correct(StopToken stop) {
         Generation live =
                 rows().holdsAllRows() ? store.layouts().refreshNow().layout().live() : null;

@@ -46,6 +46,10 @@ public final class KeptAnswers {
                 .build();
     }
 
+    public void clear() {
+        answers.invalidateAll();
+    }
+
     void keep(String board, WindowRead read, Kept answer) {
         answers.put(new Key(board, read), answer);
     }
