@@ -23,6 +23,7 @@
     <module>support/test-support</module>
     <module>rank-cache-core</module>
     <module>rank-cache-spring-boot-starter</module>
+    <module>rank-cache-test</module>
     <module>rank-cache-sample-app</module>
     <module>support/binding-tests</module>
     <module>support/stack-tests</module>
@@ -31,6 +32,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The time of every file in a jar, so that each build of a commit gives the same bytes. -->
+    <project.build.outputTimestamp>2026-12-31T00:00:00Z</project.build.outputTimestamp>
     <spring-boot.run.skip>true</spring-boot.run.skip>
 
     <spring-boot.version>4.2.0</spring-boot.version>
@@ -72,6 +75,11 @@
       <dependency>
         <groupId>io.github.rankcache</groupId>
         <artifactId>rank-cache-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.github.rankcache</groupId>
+        <artifactId>rank-cache-test</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -125,6 +133,10 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
         </plugin>
         <plugin>
           <groupId>org.springframework.boot</groupId>
@@ -215,10 +227,34 @@
       </build>
     </profile>
     <profile>
-      <!-- Adds the sources and Javadoc jars. The Javadoc leaves out what is internal, and fails on a broken reference. -->
+      <!-- POMs that need no parent, sources and Javadoc. The Javadoc leaves out what is internal, and fails on a broken reference. -->
       <id>release</id>
       <build>
         <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>flatten-maven-plugin</artifactId>
+            <version>1.8.0</version>
+            <configuration>
+              <flattenMode>ossrh</flattenMode>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>process-resources</phase>
+                <goals>
+                  <goal>flatten</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-deploy-plugin</artifactId>
+            <inherited>false</inherited>
+            <configuration>
+              <skip>true</skip>
+            </configuration>
+          </plugin>
           <plugin>
             <artifactId>maven-source-plugin</artifactId>
             <version>3.3.1</version>
@@ -237,12 +273,39 @@
               <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
               <doclint>all,-missing</doclint>
               <detectOfflineLinks>false</detectOfflineLinks>
+              <notimestamp>true</notimestamp>
               <quiet>true</quiet>
             </configuration>
             <executions>
               <execution>
                 <goals>
                   <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>sign</id>
+      <activation>
+        <property>
+          <name>env.MAVEN_GPG_KEY</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-gpg-plugin</artifactId>
+            <version>3.2.8</version>
+            <configuration>
+              <signer>bc</signer>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>sign</goal>
                 </goals>
               </execution>
             </executions>

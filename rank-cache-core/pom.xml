@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>rank-cache-core</artifactId>
+  <name>rank-cache-core</name>
   <description>Boards, view counters, caches, locks and delayed tasks on Spring Data Redis and Spring JDBC.</description>
 
   <dependencies>

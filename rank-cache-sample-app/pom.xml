@@ -14,6 +14,7 @@
 
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <spring-boot.run.skip>false</spring-boot.run.skip>
   </properties>
 
@@ -46,6 +47,11 @@
     <dependency>
       <groupId>io.github.rankcache</groupId>
       <artifactId>rank-cache-local-redis</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.rankcache</groupId>
+      <artifactId>rank-cache-test</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.github.rankcache</groupId>

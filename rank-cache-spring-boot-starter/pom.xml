@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>rank-cache-spring-boot-starter</artifactId>
+  <name>rank-cache-spring-boot-starter</name>
   <description>Configures rank-cache from rankcache.* properties.</description>
 
   <properties>

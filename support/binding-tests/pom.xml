@@ -15,6 +15,7 @@
 
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <!-- The versions that Spring Boot manages. Importing its BOM does not import its properties. -->
     <kotlin.version>2.4.21</kotlin.version>
     <lombok.version>1.18.48</lombok.version>

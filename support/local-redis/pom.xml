@@ -11,11 +11,8 @@
   </parent>
 
   <artifactId>rank-cache-local-redis</artifactId>
-  <description>Starts a private Redis on loopback, for the sample and the tests. Not published.</description>
-
-  <properties>
-    <maven.deploy.skip>true</maven.deploy.skip>
-  </properties>
+  <name>rank-cache-local-redis</name>
+  <description>Starts a private Redis on loopback, for rank-cache-test. Not API.</description>
 
   <dependencies>
     <dependency>

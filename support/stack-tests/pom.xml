@@ -15,6 +15,7 @@
 
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <spring-boot-3.version>3.5.16</spring-boot-3.version>
   </properties>
 
@@ -103,6 +104,11 @@
                   <includes>
                     <include>**/*IT.java</include>
                   </includes>
+                  <systemPropertyVariables>
+                    <project.version>${project.version}</project.version>
+                    <outputTimestamp>${project.build.outputTimestamp}</outputTimestamp>
+                    <spring-boot-3.version>${spring-boot-3.version}</spring-boot-3.version>
+                  </systemPropertyVariables>
                 </configuration>
               </execution>
             </executions>

@@ -27,9 +27,10 @@ class DemoRedis implements ApplicationContextInitializer<GenericApplicationConte
                 "demo.namespace", "offcuts-" + UUID.randomUUID().toString().substring(0, 8));
         // Or DemoCleanup would wait a minute for a Redis that has gone.
         properties.put("spring.data.redis.timeout", "5s");
-        boolean configured = Binder.get(context.getEnvironment())
-                .bind("spring.data.redis", Bindable.mapOf(String.class, Object.class))
-                .isBound();
+        boolean configured = context.getEnvironment().containsProperty("spring.data.redis.host")
+                || Binder.get(context.getEnvironment())
+                        .bind("spring.data.redis", Bindable.mapOf(String.class, Object.class))
+                        .isBound();
         if (!configured) {
             LocalRedis redis = LocalRedis.start();
             log.info("No Redis is configured, so a private one runs on port " + redis.port() + " until exit");

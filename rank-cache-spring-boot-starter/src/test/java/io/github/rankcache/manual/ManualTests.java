@@ -25,7 +25,7 @@ class ManualTests {
     @BeforeAll
     static void readTests() throws IOException {
         testSources = files(".java").stream()
-                .filter(file -> ROOT.relativize(file).toString().matches(".*src.test.java.*"))
+                .filter(file -> ROOT.relativize(file).toString().matches(".*src.(test.java|user-project).*"))
                 .map(ManualTests::read)
                 .map(ManualTests::withoutSpace)
                 .toList();

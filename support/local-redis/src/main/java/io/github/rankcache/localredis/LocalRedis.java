@@ -94,6 +94,10 @@ public final class LocalRedis implements AutoCloseable {
     }
 
     private static Path bundledBinary() {
+        if (Machine.WINDOWS) {
+            throw new IllegalStateException("The bundled Redis for Windows is older than 6.2. Put a redis-server.exe on"
+                    + " PATH, or use a Redis in Docker or WSL, with @ServiceConnection or spring.data.redis.host.");
+        }
         try {
             return ExecutableProvider.newJarResourceProvider().get().toPath();
         } catch (IOException e) {

@@ -1,4 +1,4 @@
-/** A private Redis on loopback, for the sample and the tests. */
+/** A private Redis on loopback, for rank-cache-test. Not API. */
 @NullMarked
 package io.github.rankcache.localredis;
 

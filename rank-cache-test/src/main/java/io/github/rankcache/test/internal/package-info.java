@@ -1,0 +1,5 @@
+/** Not API. */
+@NullMarked
+package io.github.rankcache.test.internal;
+
+import org.jspecify.annotations.NullMarked;
