@@ -23,7 +23,7 @@ public record RankEntry(long rank, String id, double score, Map<String, Object> 
      *
      * @throws IllegalStateException if there are no details, as on a board that sets none
      * @throws IllegalArgumentException if the class cannot be bound exactly
-     * @throws RankCacheException if a field does not fit its property
+     * @throws io.github.rankcache.RankCacheException if a field does not fit its property
      */
     public <T> T details(Class<T> type) {
         if (details.isEmpty() && !(details instanceof BindableRow)) {

@@ -34,7 +34,7 @@ public interface Views extends Counter {
      * @param id the item
      * @return the estimate
      * @throws IllegalArgumentException if the counter does not have {@code unique-visitors} set
-     * @throws RankCacheException if Redis fails
+     * @throws io.github.rankcache.RankCacheException if Redis fails
      */
     long uniqueVisitors(Object id);
 
@@ -48,7 +48,7 @@ public interface Views extends Counter {
      * @return every day from {@code first} to {@code last}, with 0 for a day without views
      * @throws IllegalArgumentException if the counter has no {@code daily-table}, if {@code first} is after
      *     {@code last}, or if they are more than ten years apart
-     * @throws RankCacheException if the database fails
+     * @throws io.github.rankcache.RankCacheException if the database fails
      */
     SortedMap<LocalDate, Long> daily(Object id, LocalDate first, LocalDate last);
 }
