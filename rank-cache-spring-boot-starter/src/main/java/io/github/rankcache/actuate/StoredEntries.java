@@ -32,7 +32,7 @@ final class StoredEntries {
     private static final List<Map.Entry<Kind, Pattern>> FORMS = List.of(
             Map.entry(Kind.BOARD, Pattern.compile("rank:\\{" + NAME + "}:")),
             Map.entry(Kind.COUNTER, Pattern.compile("view:\\{" + NAME + ":\\d+}:")),
-            Map.entry(Kind.QUEUE, Pattern.compile("tasks:\\{" + NAME + "}:")),
+            Map.entry(Kind.QUEUE, Pattern.compile("tasks:\\{([^}]+)}:")),
             Map.entry(Kind.CACHE, Pattern.compile("cache-(?:state|slots):1:\\{" + NAME + "}$")),
             Map.entry(Kind.CACHE, Pattern.compile("cache-(?:index|mark|drafts?):1:\\{\\d+}:" + NAME + "(?::|$)")));
 

@@ -100,7 +100,9 @@ public final class RankCacheAutoConfiguration {
                         properties.followBudget() == null ? null : NodeSettings.parseBudget(properties.followBudget()))
                 .sqlZone(properties.sqlZone() != null ? properties.sqlZone() : HostMappers.hibernateZone(environment))
                 .build();
-        return new Node(settings, connections, clock.getIfUnique(Clock::systemUTC), hostBeans.calls());
+        Clock given = clock.getIfUnique(Clock::systemUTC);
+        // A test's mock has no time to give at start-up.
+        return new Node(settings, connections, given.instant() == null ? Clock.systemUTC() : given, hostBeans.calls());
     }
 
     @Bean

@@ -52,7 +52,7 @@ class StoredEntriesTests {
                             ranks.board("hot").scope("x").add(id, 1);
                         }
                         context.getBean(ViewCounter.class).views("old-views").record(1, "ann");
-                        context.getBean(DelayedTasks.class).schedule("mail", "1", "", Duration.ofDays(1));
+                        context.getBean(DelayedTasks.class).schedule("Mail_2:eu", "1", "", Duration.ofDays(1));
                     });
             Set<String> foreign = Set.of("shopping:rank:{hot}:layout", "shop*:staging:rank:{hot}:layout", "old:other");
             foreign.forEach(key -> redis.template().opsForValue().set(key, "kept"));
@@ -80,14 +80,14 @@ class StoredEntriesTests {
                         stored.delete(Kind.COUNTER, "old-views");
                         stored.delete(Kind.CACHE, "old");
                         stored.delete(Kind.CACHE, "renamed");
-                        stored.delete(Kind.QUEUE, "mail");
+                        stored.delete(Kind.QUEUE, "Mail_2:eu");
 
                         assertThat(JsonMapper.shared()
                                         .<JsonNode>valueToTree(stored.report())
                                         .get("unused"))
                                 .isEmpty();
                         assertThat(redis.keys(""))
-                                .filteredOn(key -> key.matches(".*(old|renamed|mail|\\{hot}).*"))
+                                .filteredOn(key -> key.matches(".*(old|renamed|Mail|\\{hot}).*"))
                                 .containsExactlyInAnyOrderElementsOf(foreign);
                         assertThat(redis.keys("post:")).hasSize(3);
                         assertThat(context.getBean(RankService.class)

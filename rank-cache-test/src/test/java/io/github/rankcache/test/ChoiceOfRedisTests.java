@@ -3,7 +3,9 @@ package io.github.rankcache.test;
 import static io.github.rankcache.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import io.github.rankcache.rank.Board;
 import io.github.rankcache.rank.RankService;
 import io.github.rankcache.testing.Database;
 import io.github.rankcache.testing.TestDatabase;
@@ -27,6 +29,7 @@ import org.springframework.test.context.DynamicPropertyRegistry;
 import org.springframework.test.context.DynamicPropertySource;
 import org.springframework.test.context.TestContext;
 import org.springframework.test.context.TestContextManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Which Redis and which namespace a context gets. The nested classes stand for a user's test classes. */
 class ChoiceOfRedisTests {
@@ -166,5 +169,78 @@ class ChoiceOfRedisTests {
         assertThatException()
                 .isThrownBy(() -> run(WithForeignNamespace.class, context -> {}))
                 .withStackTraceContaining("empties no other");
+    }
+
+    @SpringBootTest(
+            classes = Blog.class,
+            properties = {
+                "rankcache-test.private-redis=true",
+                "spring.data.redis.cluster.nodes=127.0.0.1:1",
+                "spring.data.redis.sentinel.master=main",
+                "spring.data.redis.sentinel.nodes=127.0.0.1:1",
+                "spring.data.redis.ssl.enabled=true",
+                "rankcache.startup-timeout=5s"
+            })
+    static class PrivateDespiteCluster {}
+
+    @Test
+    void thePrivateRedisReplacesAnyTopologyAndTls() {
+        run(PrivateDespiteCluster.class, context -> {
+            addPost(context);
+            context.getBean(RankCacheTester.class).settle();
+
+            assertThat(context.getBean(StringRedisTemplate.class).hasKey("post:1"))
+                    .isTrue();
+        });
+    }
+
+    static class OwnFactory {
+        @Bean
+        LettuceConnectionFactory redis() {
+            return new LettuceConnectionFactory("127.0.0.1", OWN.port());
+        }
+    }
+
+    @SpringBootTest(
+            classes = {Blog.class, OwnFactory.class},
+            properties = "rankcache-test.private-redis=true")
+    static class PrivateDespiteOwnFactory {}
+
+    @Test
+    void aFactoryThatIgnoresThePrivateRedisIsRefusedBeforeAnyWrite() {
+        assertThatException()
+                .isThrownBy(() -> run(PrivateDespiteOwnFactory.class, context -> {}))
+                .withStackTraceContaining("does not lead to the private Redis");
+        assertThat(OWN.keys("")).isEmpty();
+    }
+
+    @Test
+    void aPausedContextKeepsItsDataUntilItCloses() {
+        run(Configured.class, context -> {
+            addPost(context);
+            context.getBean(RankCacheTester.class).settle();
+            Board manual = context.getBean(RankService.class).board("manual");
+            manual.add(1, 5);
+
+            ((ConfigurableApplicationContext) context).pause();
+            ((ConfigurableApplicationContext) context).restart();
+
+            assertThat(manual.size()).isEqualTo(1);
+            assertThat(OWN.keys("post:")).isNotEmpty();
+            ((ConfigurableApplicationContext) context).pause();
+        });
+
+        assertThat(OWN.keys("")).isEmpty();
+    }
+
+    @Test
+    void backgroundWorkCannotBeSettledInATransaction() {
+        run(
+                PrivateInBackground.class,
+                context -> assertThatIllegalStateException()
+                        .isThrownBy(() -> context.getBean(TransactionTemplate.class)
+                                .executeWithoutResult(status ->
+                                        context.getBean(RankCacheTester.class).settle()))
+                        .withMessageContaining("rankcache-test.background"));
     }
 }

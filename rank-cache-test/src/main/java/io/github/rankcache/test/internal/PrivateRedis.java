@@ -1,5 +1,6 @@
 package io.github.rankcache.test.internal;
 
+import io.github.rankcache.internal.settings.InvalidSettingException;
 import io.github.rankcache.localredis.LocalRedis;
 import java.util.List;
 import java.util.Map;
@@ -10,12 +11,18 @@ import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.BeanWrapper;
+import org.springframework.beans.PropertyAccessorFactory;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.env.Environment;
 import org.springframework.core.env.PropertySource;
+import org.springframework.data.redis.connection.RedisConnection;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
@@ -26,8 +33,9 @@ import org.springframework.util.function.SingletonSupplier;
 final class PrivateRedis implements ApplicationContextInitializer<ConfigurableApplicationContext> {
     private static final Log log = LogFactory.getLog(PrivateRedis.class);
     private static final String PREFIX = "spring.data.redis.";
+    private static final String CHOICE = "rankcache-test.private-redis";
     private static final Set<String> GIVEN =
-            Set.of(PREFIX + "host", PREFIX + "port", PREFIX + "database", PREFIX + "url");
+            Set.of(PREFIX + "host", PREFIX + "port", PREFIX + "database", PREFIX + "url", PREFIX + "ssl.enabled");
     private static final List<String> NAMING_A_SERVER =
             List.of("host", "port", "url", "password", "sentinel", "cluster", "masterreplica", "redisson");
 
@@ -43,6 +51,41 @@ final class PrivateRedis implements ApplicationContextInitializer<ConfigurableAp
     @Override
     public void initialize(ConfigurableApplicationContext context) {
         context.getEnvironment().getPropertySources().addFirst(new Address(context));
+        context.getBeanFactory().addBeanPostProcessor(new BeanPostProcessor() {
+            /** A property source can replace a value, but cannot hide a topology. */
+            @Override
+            public Object postProcessAfterInitialization(Object bean, String name) {
+                if (bean.getClass().getName().matches("org\\.springframework\\.boot\\..*\\.(Data)?RedisProperties")
+                        && isDemanded(context.getEnvironment())) {
+                    BeanWrapper properties = PropertyAccessorFactory.forBeanPropertyAccess(bean);
+                    Stream.of("sentinel", "cluster", "masterreplica")
+                            .filter(properties::isWritableProperty)
+                            .forEach(topology -> properties.setPropertyValue(topology, null));
+                }
+                return bean;
+            }
+        });
+    }
+
+    private static boolean isDemanded(Environment environment) {
+        return environment.getProperty(CHOICE, Boolean.class, false);
+    }
+
+    /** Refuses a factory of the application's own that ignores the properties, if tests must keep off its server. */
+    static void check(Environment environment, RedisConnectionFactory factory) {
+        if (isDemanded(environment)) {
+            try (RedisConnection redis = factory.getConnection()) {
+                if (!redis.serverCommands()
+                        .info("server")
+                        .toString()
+                        .contains(SERVER.get().folder().getFileName().toString())) {
+                    throw new InvalidSettingException(
+                            CHOICE,
+                            "the application's RedisConnectionFactory does not lead to the private Redis.",
+                            "Have it use spring.data.redis.host, port and database, or leave its bean out of tests.");
+                }
+            }
+        }
     }
 
     private static LocalRedis start() {
@@ -67,6 +110,8 @@ final class PrivateRedis implements ApplicationContextInitializer<ConfigurableAp
             String host = SERVER.get().host();
             int port = SERVER.get().port();
             return Map.of(
+                            "ssl.enabled",
+                            false,
                             "host",
                             host,
                             "port",
@@ -84,7 +129,7 @@ final class PrivateRedis implements ApplicationContextInitializer<ConfigurableAp
                             .filter(other -> !(other instanceof Address
                                     || ConfigurationPropertySources.isAttachedConfigurationPropertySource(other)))
                             .toList()));
-            Boolean chosen = source.getEnvironment().getProperty("rankcache-test.private-redis", Boolean.class);
+            Boolean chosen = source.getEnvironment().getProperty(CHOICE, Boolean.class);
             return chosen != null
                     ? chosen
                     : NAMING_A_SERVER.stream().noneMatch(name -> isSet(others, PREFIX + name))

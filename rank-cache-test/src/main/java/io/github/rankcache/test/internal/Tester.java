@@ -16,14 +16,18 @@ import java.util.function.Predicate;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.context.Lifecycle;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.PropertySource;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.Assert;
 
-/** Runs a test context's node on request, and removes what it stored when the context stops. */
-final class Tester implements RankCacheTester, SmartLifecycle {
+/** Runs a test context's node on request, and removes what it stored when the context closes. */
+final class Tester implements RankCacheTester, SmartLifecycle, DisposableBean {
     /** The property source with the namespace that was made for this context. */
     static final String NAMESPACE_SOURCE = "rankCacheTestNamespace";
 
@@ -34,7 +38,10 @@ final class Tester implements RankCacheTester, SmartLifecycle {
     private final Boards boards;
     private final RunningCounters counters;
     private final Caches caches;
-    private final SmartLifecycle nodeLifecycle;
+    private final RedisConnectionFactory connections;
+    private final int phase;
+    private final boolean background;
+    private volatile boolean rolledBack;
     private volatile boolean running;
 
     Tester(
@@ -42,6 +49,7 @@ final class Tester implements RankCacheTester, SmartLifecycle {
             Boards boards,
             RunningCounters counters,
             Caches caches,
+            RedisConnectionFactory connections,
             ConfigurableEnvironment environment,
             BeanFactory beans) {
         this.status = status;
@@ -49,9 +57,12 @@ final class Tester implements RankCacheTester, SmartLifecycle {
         this.boards = boards;
         this.counters = counters;
         this.caches = caches;
-        this.nodeLifecycle = beans.getBean("rankCacheLifecycle", SmartLifecycle.class);
+        this.connections = connections;
+        this.phase = beans.getBean("rankCacheLifecycle", SmartLifecycle.class).getPhase() + 1;
+        this.background = environment.getProperty("rankcache-test.background", Boolean.class, false);
         requireOwnNamespace(environment);
-        if (!environment.getProperty("rankcache-test.background", Boolean.class, false)) {
+        PrivateRedis.check(environment, connections);
+        if (!background) {
             node.jobs().test().runOnlyOnRequest();
         }
     }
@@ -71,6 +82,10 @@ final class Tester implements RankCacheTester, SmartLifecycle {
 
     @Override
     public void settle() {
+        Assert.state(
+                !(background && HostTransaction.isActive()),
+                "With rankcache-test.background, following cannot see this transaction's rows and would undo settle()."
+                        + " Remove that property, or @Transactional.");
         if (status.hasStarted()) {
             joinTransaction();
             OpenSession.flush();
@@ -127,10 +142,18 @@ final class Tester implements RankCacheTester, SmartLifecycle {
                 node.jobs().test().lend(Loan.NONE);
                 if (outcome != STATUS_COMMITTED && status.hasStarted()) {
                     empty();
-                    follow();
+                    rolledBack = true;
                 }
             }
         });
+    }
+
+    /** Loads what SQL has, once the test has also deleted what it committed. */
+    void afterTest() {
+        if (rolledBack) {
+            rolledBack = false;
+            follow();
+        }
     }
 
     @Override
@@ -138,16 +161,32 @@ final class Tester implements RankCacheTester, SmartLifecycle {
         running = true;
     }
 
-    /** The last sync writes to Redis and to the ledger, so the node has to stop before they are cleared. */
+    /** Only a running node finds a cache's values. If the context was merely paused, its restart loads them again. */
     @Override
     public void stop() {
         running = false;
+        cleanUp(() -> {
+            caches.clear();
+            delete(key -> key.contains(":cache-"));
+        });
+    }
+
+    /** Comes after the node's last sync, which writes to Redis and to the ledger. */
+    @Override
+    public void destroy() {
+        cleanUp(() -> {
+            if (connections instanceof Lifecycle stopped) {
+                stopped.start();
+            }
+            delete(key -> true);
+            counters.deleteLedger();
+        });
+    }
+
+    private void cleanUp(Runnable step) {
         try {
             if (status.hasStarted()) {
-                caches.clear();
-                nodeLifecycle.stop();
-                delete(key -> true);
-                counters.deleteLedger();
+                step.run();
             }
         } catch (RuntimeException e) {
             log.debug("Left data of the namespace " + node.settings().namespace() + " behind", e);
@@ -161,6 +200,6 @@ final class Tester implements RankCacheTester, SmartLifecycle {
 
     @Override
     public int getPhase() {
-        return nodeLifecycle.getPhase() + 1;
+        return phase;
     }
 }

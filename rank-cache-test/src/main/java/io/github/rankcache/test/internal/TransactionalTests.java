@@ -19,4 +19,19 @@ final class TransactionalTests implements TestExecutionListener, Ordered {
             test.getApplicationContext().getBeanProvider(Tester.class).ifAvailable(Tester::joinTransaction);
         }
     }
+
+    /** Runs after the test's {@code AfterTransaction} methods. */
+    static final class Ending implements TestExecutionListener, Ordered {
+        @Override
+        public int getOrder() {
+            return 3900;
+        }
+
+        @Override
+        public void afterTestMethod(TestContext test) {
+            if (test.hasApplicationContext()) {
+                test.getApplicationContext().getBeanProvider(Tester.class).ifAvailable(Tester::afterTest);
+            }
+        }
+    }
 }

@@ -169,7 +169,7 @@ public final class TotalLoader {
         if (!HostTransaction.isActive()) {
             return new Read(load(ids), true, true);
         }
-        if (staleWouldShow) {
+        if (staleWouldShow || jobs.test().isLent()) {
             return new Read(load(ids), true, false);
         }
         try {
