@@ -18,6 +18,8 @@
     <maven.install.skip>true</maven.install.skip>
     <!-- A pattern for the names of the measurements to run. -->
     <bench>.*</bench>
+    <!-- What every data set's size is multiplied by. -->
+    <bench.scale>1</bench.scale>
   </properties>
 
   <dependencies>
@@ -47,12 +49,6 @@
       <groupId>org.redisson</groupId>
       <artifactId>redisson</artifactId>
       <version>4.8.0</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.alicp.jetcache</groupId>
-      <artifactId>jetcache-redis-lettuce</artifactId>
-      <version>2.7.8</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -93,6 +89,7 @@
                   <executable>${java.home}/bin/java</executable>
                   <classpathScope>test</classpathScope>
                   <arguments>
+                    <argument>-Dbench.scale=${bench.scale}</argument>
                     <argument>-classpath</argument>
                     <classpath/>
                     <argument>io.github.rankcache.benchmarks.Benchmarks</argument>

@@ -1,17 +1,20 @@
 package io.github.rankcache.benchmarks;
 
+import static io.github.rankcache.testing.Eventually.eventually;
+
+import io.github.rankcache.RedisUnavailableException;
 import io.github.rankcache.autoconfigure.RankCacheAutoConfiguration;
-import io.github.rankcache.testing.FaultyProxy;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
-import java.time.Duration;
+import io.github.rankcache.testing.Database;
+import io.github.rankcache.testing.TestDatabase;
+import io.github.rankcache.testing.TestRedis;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
@@ -24,71 +27,55 @@ import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.support.GenericApplicationContext;
-import org.springframework.data.redis.core.StringRedisTemplate;
+import org.springframework.util.function.ThrowingConsumer;
+import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.Jedis;
 
-/** Clients of the one Redis that a run uses, each with its default settings. It starts empty. */
+/** One measurement's Redis, and what it connects to it. Every client has its default settings. */
 final class Bench implements AutoCloseable {
-    static final String PORT = "bench.redis.port";
-
-    /** Where clients connect: Redis itself, or the delay line in front of it. */
-    final int port;
+    /** It is about noon here, so that no window rolls over during a run. */
+    @SuppressWarnings("TimeInStaticInitializer") // Each measurement has a JVM of its own.
+    static final ZoneOffset ZONE =
+            ZoneOffset.ofHours(12 - LocalTime.now(ZoneOffset.UTC).getHour());
 
     private final Deque<AutoCloseable> open = new ArrayDeque<>();
     private final Map<String, Object> beans = new HashMap<>();
     private final List<Class<?>> beanClasses = new ArrayList<>();
-    private final Optional<FaultyProxy> line;
-    private StringRedisTemplate template;
+
+    final int port = closing(TestRedis.start("--slowlog-log-slower-than", "-1")).port();
+
+    /** For one thread. */
+    final Jedis redis = closing(connect());
 
     @Configuration(proxyBeanMethods = false)
     @ImportAutoConfiguration({DataRedisAutoConfiguration.class, RankCacheAutoConfiguration.class})
     static class Host {}
-
-    Bench() {
-        this(false);
-    }
-
-    /** The delay line starts with no delay, so that setting up is quick. */
-    Bench(boolean throughDelayLine) {
-        int redis = Integer.getInteger(PORT);
-        line = throughDelayLine ? Optional.of(closing(FaultyProxy.to(redis))) : Optional.empty();
-        port = line.map(FaultyProxy::port).orElse(redis);
-        flushAll();
-    }
-
-    void delay(int roundTripMillis) {
-        line.ifPresent(proxy -> proxy.delay(Duration.ofMillis(roundTripMillis)));
-    }
-
-    /** Returns the processor time that the delay line's threads have used. */
-    static double delayLineCpuSeconds() {
-        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
-        return Thread.getAllStackTraces().keySet().stream()
-                        .filter(thread -> thread.getName().matches("faulty-proxy|delay-line.*"))
-                        .mapToLong(thread -> threads.getThreadCpuTime(thread.getId()))
-                        .sum()
-                / 1e9;
-    }
 
     <T extends AutoCloseable> T closing(T resource) {
         open.push(resource);
         return resource;
     }
 
-    void flushAll() {
-        Server.call(Jedis::flushAll);
+    Jedis connect() {
+        return new Jedis(
+                "127.0.0.1",
+                port,
+                DefaultJedisClientConfig.builder()
+                        .serverDefaultProtocol()
+                        .timeoutMillis(120_000)
+                        .build());
     }
 
-    StringRedisTemplate template() {
-        if (template == null) {
-            template = start("rankcache.enabled=false").getBean(StringRedisTemplate.class);
-        }
-        return template;
+    /** Returns a new database, which is also the {@code DataSource} of the applications that start from now on. */
+    Database postgres() {
+        Database database = closing(TestDatabase.POSTGRESQL.create());
+        with("dataSource", database.dataSource());
+        return database;
     }
 
-    RedissonClient redisson() {
+    RedissonClient redisson(int redisPort) {
         Config config = new Config();
-        config.useSingleServer().setAddress("redis://127.0.0.1:" + port);
+        config.useSingleServer().setAddress("redis://127.0.0.1:" + redisPort);
         RedissonClient client = Redisson.create(config);
         closing(client::shutdown);
         return client;
@@ -99,14 +86,16 @@ final class Bench implements AutoCloseable {
         return this;
     }
 
-    /** Adds a bean that Spring creates and post-processes. */
     Bench with(Class<?> beanClass) {
         beanClasses.add(beanClass);
         return this;
     }
 
-    /** Starts an application with the starter, the beans given so far, and these properties. */
     ConfigurableApplicationContext start(String... properties) {
+        return start(List.of(), properties);
+    }
+
+    ConfigurableApplicationContext start(List<String> properties, String... more) {
         ApplicationContextInitializer<GenericApplicationContext> register =
                 context -> beans.forEach(context.getBeanFactory()::registerSingleton);
         return closing(new SpringApplicationBuilder(Host.class)
@@ -120,15 +109,38 @@ final class Bench implements AutoCloseable {
                         "spring.config.name=none",
                         "spring.application.name=bench",
                         "spring.data.redis.port=" + port,
+                        "server.address=127.0.0.1",
+                        "server.port=0",
+                        "server.shutdown=immediate",
+                        "rankcache.zone=" + ZONE,
+                        "rankcache.startup-timeout=30m",
                         "logging.level.root=warn")
-                .properties(properties)
+                .properties(properties.toArray(String[]::new))
+                .properties(more)
                 .run());
     }
 
+    /** Returns the bytes that Redis uses. */
+    long memory() {
+        eventually().until(() -> info("lazyfree_pending_objects") == 0);
+        return info("used_memory");
+    }
+
+    private long info(String field) {
+        return Long.parseLong(redis.info().replaceFirst("(?s).*\\n" + field + ":(\\d+).*", "$1"));
+    }
+
+    /** Flushes until Redis has everything, since one flush gives up after {@code timeout}. */
+    static void drain(Runnable flush) {
+        eventually().ignoreException(RedisUnavailableException.class).until(() -> {
+            flush.run();
+            return true;
+        });
+    }
+
     @Override
-    public void close() throws Exception {
-        while (!open.isEmpty()) {
-            open.pop().close();
-        }
+    public void close() {
+        ThrowingConsumer<AutoCloseable> close = AutoCloseable::close;
+        open.forEach(close);
     }
 }

@@ -1,83 +1,47 @@
 package io.github.rankcache.benchmarks;
 
-import static io.github.rankcache.testing.Eventually.eventually;
-
-import io.github.rankcache.testing.Database;
-import io.github.rankcache.testing.TestDatabase;
-import io.github.rankcache.view.Views;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
 import java.util.List;
-import java.util.stream.Stream;
-import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
 
-/** The application on the README's first screen, with its tables in H2. */
+/** The application on the README's first screen, with its tables in PostgreSQL. */
 final class Blog {
-    /** Five times as often as the default, so that every measurement includes a sync. */
-    static final String SYNC_INTERVAL = "rankcache.views.post.sync-interval=2s";
-
     static final String COMMENTS =
             "select post_id as id, created_at as event_time from comment where created_at >= :since and created_at < :until";
-    static final List<String> COUNTER = List.of("rankcache.views.post.table=post", SYNC_INTERVAL);
+
     static final List<String> README = List.of(
             "rankcache.boards.hot-posts.windows=7d, all",
             "rankcache.boards.hot-posts.query=" + COMMENTS,
             "rankcache.boards.hot-posts.details=post",
             "rankcache.boards.hot-posts.views=post",
-            "rankcache.boards.most-read.windows=7d, all",
             "rankcache.views.post.table=post",
+            "rankcache.views.post.path=/posts/{id}",
             "rankcache.views.post.once-per=30m",
-            "rankcache.views.post.daily-table=post_daily",
-            "rankcache.views.post.boards.most-read=1",
-            SYNC_INTERVAL,
-            // The columns that the peers' rows have.
-            "rankcache.caches.post.query=select id, title, author, comments, summary from post");
+            "rankcache.caches.post.query=select id, title from post");
 
-    private final Bench bench;
-    private final Database database;
+    private Blog() {}
 
-    Blog(Bench bench) {
-        this.bench = bench;
-        this.database = bench.closing(TestDatabase.H2.create());
-        database.jdbc()
-                .execute(
-                        "create table post (id bigint primary key, title varchar(99), author varchar(99), comments int, summary varchar(99), view_count bigint)");
-        database.jdbc().execute("create table comment (post_id bigint, created_at timestamp with time zone)");
-        database.jdbc().execute("create index on comment (created_at)");
-        database.jdbc()
-                .batchUpdate(
-                        "insert into post values (?, ?, ?, ?, ?, 0)",
-                        Post.first(Work.IDS)
-                                .map(post -> new Object[] {
-                                    post.id(), post.title(), post.author(), post.comments(), post.summary()
-                                })
-                                .toList());
-        bench.with("dataSource", database.dataSource());
+    /** The comments are spread evenly over the posts and over the past year, and stored in the order of their times. */
+    static void fill(JdbcTemplate jdbc, int posts, int comments) {
+        jdbc.execute("create table post (id bigint primary key, title varchar(99), comments int, view_count bigint)");
+        jdbc.update("insert into post select n, 'Post number ' || n, 0, 0 from generate_series(1, ?) n", posts);
+        jdbc.execute("create table comment (post_id bigint, created_at timestamp with time zone)");
+        jdbc.update(
+                "insert into comment select 1 + (hashint4(n) & 2147483647) % ?,"
+                        + " now() - interval '365 days' * (1 - n / ?::float8) from generate_series(1, ?) n",
+                posts, comments, comments);
+        jdbc.execute("create index on comment (created_at, post_id)");
+        jdbc.execute("vacuum analyze");
+        jdbc.execute("checkpoint");
     }
 
-    /** Gives every post a comment, and the last ten ever more, so that the last is the first in a ranking. */
-    Blog withComments() {
-        database.jdbc().execute("insert into comment select id, now() - interval '1' hour from post");
-        for (int post = Work.IDS - 10; post < Work.IDS; post++) {
-            database.jdbc()
-                    .update("insert into comment select id, now() - interval '1' hour from post where id >= ?", post);
-        }
-        return this;
+    /** Returns when a window of so many days begins. */
+    static OffsetDateTime startOf(int days) {
+        return LocalDate.now(Bench.ZONE).minusDays(days - 1).atStartOfDay().atOffset(Bench.ZONE);
     }
 
-    ConfigurableApplicationContext start(List<String> properties, String... more) {
-        return bench.start(Stream.concat(properties.stream(), Stream.of(more)).toArray(String[]::new));
-    }
-
-    /**
-     * Returns the views that the table has gained over the earlier ones, after one more sync. Fails if no sync ran by
-     * itself.
-     */
-    long viewsAfterSync(Views views, long earlier) {
-        eventually().until(() -> viewsInTable() > earlier);
-        views.sync();
-        return viewsInTable() - earlier;
-    }
-
-    private long viewsInTable() {
-        return database.jdbc().queryForObject("select sum(view_count) from post", Long.class);
+    static long sum(JdbcTemplate jdbc, String column) {
+        return jdbc.queryForObject("select sum(" + column + ") from post", Long.class);
     }
 }

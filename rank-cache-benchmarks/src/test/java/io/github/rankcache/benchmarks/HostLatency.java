@@ -3,134 +3,92 @@ package io.github.rankcache.benchmarks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rankcache.testing.Database;
-import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.view.ViewCounter;
 import io.github.rankcache.view.Views;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 import java.util.stream.DoubleStream;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /**
- * How long the application's own transactions take on the rows being counted, with the library off and on. They share
- * one pool of ten connections to PostgreSQL.
+ * How long the application's own transactions take, on rows that are counted and followed at the default intervals.
+ * They share one pool of ten connections with the library.
  */
 final class HostLatency {
-    private static final String NAME = "host";
+    private static final int POSTS = Pace.size(10_000);
     private static final int THREADS = 8;
     private static final int TRANSACTIONS_A_SECOND = 1000;
     private static final int VIEWS_PER_TRANSACTION = 5;
-    private static final int PAIRS = Pace.SMOKE ? 1 : 4;
 
-    /** A little longer than the sync interval, so that each round includes a sync. */
-    private static final Duration ROUND = Duration.ofMillis(2500);
-
-    private final Bench bench;
     private final Database database;
-    private final ExecutorService pool = Executors.newFixedThreadPool(THREADS);
     private final LongAdder recorded = new LongAdder();
     private final LongAdder committed = new LongAdder();
 
-    private HostLatency(Bench bench) {
-        this.bench = bench;
-        this.database = bench.closing(TestDatabase.POSTGRESQL.create());
-        bench.closing(pool::shutdown);
+    private HostLatency(Database database) {
+        this.database = database;
+    }
+
+    static void measure(Bench bench) {
+        Database database = bench.postgres();
         database.dataSource().setMinimumIdle(10);
-        database.jdbc().execute("create table post (id bigint primary key, comments int, view_count bigint)");
-        database.jdbc().execute("create table comment (post_id bigint references post)");
-        database.jdbc().execute("insert into post select generate_series(0, " + (Work.IDS - 1) + "), 0, 0");
-        bench.with("dataSource", database.dataSource());
-    }
+        Blog.fill(database.jdbc(), POSTS, 20 * POSTS);
+        HostLatency host = new HostLatency(database);
 
-    static Measurement measurement() {
-        return new Measurement(NAME, SyncScale.JVM, figures -> {
-            try (Bench bench = new Bench()) {
-                new HostLatency(bench).measure(figures);
-            }
-        });
-    }
-
-    static void addTo(Markdown page, Report report) {
-        page.table(
-                "Your own transactions",
-                "Library",
-                "Median, ms",
-                "p99, ms",
-                "p99 of the best and worst round, ms",
-                "p99.9, ms",
-                "Target");
-        if (!report.has(NAME)) {
-            return;
+        // At the default intervals the library's jobs run so rarely that the JIT compiler would be at work in every
+        // round.
+        try (ConfigurableApplicationContext application = bench.start(
+                Blog.README,
+                "rankcache.follow-interval=1s",
+                "rankcache.follow-budget=50%",
+                "rankcache.views.post.sync-interval=1s")) {
+            Pace.warmUp(20, () -> host.round(2, host.recorder(application)));
         }
-        double noise = report.get(NAME, "off worst") - report.get(NAME, "off best");
-        double added = report.get(NAME, "on p99") - report.get(NAME, "off p99");
-        for (String side : List.of("off", "on")) {
-            page.row(
-                    side,
-                    report.get(NAME, side + " median"),
-                    report.get(NAME, side + " p99"),
-                    Markdown.number(report.get(NAME, side + " best")) + " to "
-                            + Markdown.number(report.get(NAME, side + " worst")),
-                    report.get(NAME, side + " p99.9"),
-                    side.equals("on")
-                            ? Markdown.verdict(
-                                    "p99 within the noise of " + Markdown.number(noise) + " ms", added <= noise)
-                            : "");
-        }
+        List<Double> off = new ArrayList<>();
+        double[] p99 = Pace.inTurns(
+                3,
+                () -> {
+                    try (ConfigurableApplicationContext application = bench.start(Blog.README)) {
+                        LongConsumer recorder = host.recorder(application);
+                        host.round(1, recorder);
+                        return host.round(10, recorder);
+                    }
+                },
+                () -> {
+                    off.add(host.round(10, id -> {}));
+                    return off.get(off.size() - 1);
+                });
+
+        assertThat(Blog.sum(database.jdbc(), "view_count")).isEqualTo(host.recorded.sum());
+        assertThat(Blog.sum(database.jdbc(), "comments")).isEqualTo(host.committed.sum());
+        String noise = Results.number(Collections.min(off)) + " to " + Results.number(Collections.max(off));
+        Results.times(
+                "Your own transactions beside the sync and following, p99",
+                "ms",
+                p99[0],
+                "The library off, whose rounds give " + noise,
+                p99[1]);
     }
 
-    private void measure(Figures figures) {
-        Pace.warmUp(5, this::roundWithLibrary);
-        List<double[]> off = new ArrayList<>();
-        List<double[]> on = new ArrayList<>();
-        for (int pair = 0; pair < PAIRS; pair++) {
-            off.add(round(id -> {}));
-            on.add(roundWithLibrary());
-        }
-        assertThat(sum("view_count")).isEqualTo(recorded.sum());
-        assertThat(sum("comments")).isEqualTo(committed.sum());
-        note(figures, "off", off);
-        note(figures, "on", on);
+    private LongConsumer recorder(ApplicationContext application) {
+        Views views = application.getBean(ViewCounter.class).views("post");
+        return id -> {
+            views.record(id);
+            recorded.increment();
+        };
     }
 
-    private static void note(Figures figures, String side, List<double[]> rounds) {
-        double[] p99 = rounds.stream()
-                .mapToDouble(round -> Pace.percentile(99, Arrays.stream(round)))
-                .sorted()
-                .toArray();
-        figures.put(side + " median", Pace.percentile(50, rounds.stream().flatMapToDouble(Arrays::stream)));
-        figures.put(side + " p99", Pace.percentile(99, rounds.stream().flatMapToDouble(Arrays::stream)));
-        figures.put(side + " p99.9", Pace.percentile(99.9, rounds.stream().flatMapToDouble(Arrays::stream)));
-        figures.put(side + " best", p99[0]);
-        figures.put(side + " worst", p99[p99.length - 1]);
-    }
-
-    private double[] roundWithLibrary() {
-        try (ConfigurableApplicationContext host = bench.start(Blog.COUNTER.toArray(String[]::new))) {
-            Views views = host.getBean(ViewCounter.class).views("post");
-            return round(id -> {
-                views.record(id);
-                recorded.increment();
-            });
-        }
-    }
-
-    /** Returns the milliseconds that each transaction took. */
-    private double[] round(LongConsumer view) {
-        database.jdbc().execute("vacuum analyze post");
-        long end = System.nanoTime() + ROUND.toNanos();
-        return Pace.inParallel(pool, THREADS, () -> comments(end, view)).stream()
-                .flatMapToDouble(millis -> millis)
-                .toArray();
+    /** Returns the milliseconds within which 99% of the transactions ended. */
+    private double round(int seconds, LongConsumer view) {
+        long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
+        return Pace.percentile(
+                99, Pace.inParallel(THREADS, () -> comments(end, view)).stream().flatMapToDouble(millis -> millis));
     }
 
     /** Times each transaction from when it was due, so that a stall also counts against those that it delays. */
@@ -142,19 +100,15 @@ final class HostLatency {
             while (System.nanoTime() < due) {
                 LockSupport.parkNanos(due - System.nanoTime());
             }
-            long id = random.nextInt(Work.IDS);
+            long id = 1 + random.nextInt(POSTS);
             database.transactions().executeWithoutResult(status -> {
-                database.jdbc().update("insert into comment values (?)", id);
+                database.jdbc().update("insert into comment values (?, now())", id);
                 database.jdbc().update("update post set comments = comments + 1 where id = ?", id);
             });
             millis.add((System.nanoTime() - due) / 1e6);
             committed.increment();
-            random.longs(VIEWS_PER_TRANSACTION, 0, Work.IDS).forEach(view);
+            random.longs(VIEWS_PER_TRANSACTION, 1, POSTS + 1).forEach(view);
         }
         return millis.build();
-    }
-
-    private long sum(String column) {
-        return database.jdbc().queryForObject("select sum(" + column + ") from post", Long.class);
     }
 }

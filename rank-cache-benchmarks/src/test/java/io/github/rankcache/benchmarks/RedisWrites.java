@@ -13,6 +13,7 @@ final class RedisWrites {
     private static final String CHANNEL = "__keyspace@0__:";
 
     private final Map<String, Long> counts = new ConcurrentHashMap<>();
+    private final Bench bench;
     private final CompletableFuture<Void> listening;
     private final JedisPubSub listener = new JedisPubSub() {
         @Override
@@ -23,13 +24,11 @@ final class RedisWrites {
         }
     };
 
-    RedisWrites() {
-        Server.call(redis -> redis.configSet("notify-keyspace-events", "KA"));
+    RedisWrites(Bench bench) {
+        this.bench = bench;
+        bench.redis.configSet("notify-keyspace-events", "KA");
         listening = CompletableFuture.runAsync(
-                () -> Server.call(redis -> {
-                    redis.psubscribe(listener, CHANNEL + "*");
-                    return null;
-                }),
+                () -> bench.closing(bench.connect()).psubscribe(listener, CHANNEL + "*"),
                 task -> new Thread(task, "keyspace-events").start());
         eventually().until(listener::isSubscribed);
     }
@@ -38,7 +37,7 @@ final class RedisWrites {
     Map<String, Long> stop() {
         listener.punsubscribe();
         listening.join();
-        Server.call(redis -> redis.configSet("notify-keyspace-events", ""));
+        bench.redis.configSet("notify-keyspace-events", "");
         return new TreeMap<>(counts);
     }
 }

@@ -8,12 +8,16 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.springframework.context.ApplicationContext;
 
-/** The result of loading a loopback address with wrk, from 16 connections. */
+/** The result of loading a loopback address with wrk. */
 record Wrk(String output) {
-    static Wrk run(int seconds, String... arguments) {
-        List<String> command =
-                new ArrayList<>(List.of("wrk", "-t1", "-c" + Work.THREADS, "-d" + seconds + "s", "--latency"));
+    static String address(ApplicationContext application) {
+        return "http://127.0.0.1:" + application.getEnvironment().getProperty("local.server.port");
+    }
+
+    static Wrk run(int connections, int seconds, String... arguments) {
+        List<String> command = new ArrayList<>(List.of("wrk", "-t1", "-c" + connections, "-d" + seconds + "s"));
         command.addAll(List.of(arguments));
         try {
             Process wrk = new ProcessBuilder(command).redirectErrorStream(true).start();
@@ -32,15 +36,6 @@ record Wrk(String output) {
 
     double perSecond() {
         return Double.parseDouble(find("Requests/sec: +(\\S+)"));
-    }
-
-    double p99Millis() {
-        double value = Double.parseDouble(find(" 99% +([\\d.]+)"));
-        return switch (find(" 99% +[\\d.]+(\\w+)")) {
-            case "us" -> value / 1000;
-            case "ms" -> value;
-            default -> value * 1000;
-        };
     }
 
     private String find(String pattern) {
