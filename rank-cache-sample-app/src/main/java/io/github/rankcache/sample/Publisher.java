@@ -6,6 +6,7 @@ import io.github.rankcache.delay.DelayedTask;
 import io.github.rankcache.delay.DelayedTaskHandler;
 import io.github.rankcache.delay.DelayedTasks;
 import java.nio.charset.StandardCharsets;
+import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -101,7 +102,7 @@ class Publisher implements DelayedTaskHandler {
     @Scheduled(fixedDelay = 5, timeUnit = TimeUnit.SECONDS)
     void publishOverdue() {
         jdbc.sql("select id from post where not published and published_at < ?")
-                .param(Instant.now().minusSeconds(10))
+                .param(Timestamp.from(Instant.now().minusSeconds(10)))
                 .query((row, number) -> row.getLong("id"))
                 .list()
                 .forEach(this::publish);
