@@ -14,6 +14,7 @@ import io.github.rankcache.testing.TestDatabase;
 import io.github.rankcache.testing.TestRedis;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -167,6 +168,25 @@ class ReadsTests extends BoardTestBase {
                         .toList())
                 .extracting(CompletableFuture::join)
                 .containsOnly(List.of("1:300=1700", "2:600=1400", "3:900=1100"));
+    }
+
+    @Test
+    void readersWhoShareAnAnswerCannotChangeItForEachOther() {
+        Board board = start(windows("7d")
+                        .details(likely -> ids -> new DetailsSource.Rows(
+                                Map.of("a", Map.of("tags", new ArrayList<>(List.of("java")))), false)))
+                .board;
+        board.add("a", 1);
+        Runnable reader = () -> IntStream.range(0, 500).forEach(call -> {
+            List<?> tags = (List<?>) board.top(1).get(0).details().get("tags");
+            assertThat(tags).hasSize(1);
+            tags.clear();
+        });
+
+        IntStream.range(0, 8)
+                .mapToObj(thread -> CompletableFuture.runAsync(reader, work -> new Thread(work).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
     }
 
     @Test

@@ -20,6 +20,7 @@ public final class BoardReader {
     private final KeptAnswers kept;
     private final @Nullable LocalAnswers local;
     private final DegradedReads stale;
+    private final SharedAnswers shared = new SharedAnswers();
 
     public BoardReader(
             String board,
@@ -66,12 +67,14 @@ public final class BoardReader {
     Result answer(WindowRead request, Function<Deadline, Result> read) {
         LocalAnswers repeats = request.isList() ? local : null;
         try {
-            if (repeats != null) {
-                return repeats.answer(request, () -> fresh(read));
-            }
-            Result answer = fresh(read);
-            kept.keep(board, request, new KeptAnswers.Kept(answer, null));
-            return answer;
+            Result answer = repeats != null
+                    ? repeats.answer(request, () -> fresh(read))
+                    : shared.answer(request, () -> {
+                        Result own = fresh(read);
+                        kept.keep(board, request, new KeptAnswers.Kept(own, null));
+                        return own;
+                    });
+            return answer.unshared();
         } catch (RankCacheException e) {
             Result last = kept.find(board, request);
             if (last == null) {
@@ -80,7 +83,7 @@ public final class BoardReader {
             String what = "repeating earlier answers: " + e.getMessage();
             stale.happened(what);
             redis.unlessOutage(e, () -> stale.log(what));
-            return repeats == null ? last : repeats.copyOf(last);
+            return last.unshared();
         }
     }
 

@@ -31,10 +31,9 @@ public final class KeptAnswers {
      * What {@code local-ttl} needs to know of an answer.
      *
      * @param askedAtMillis when its read began
-     * @param changeable whether its details hold a list, an array or something else that a caller could change
      * @param renewing set once a renewal has begun
      */
-    record Freshness(long askedAtMillis, boolean changeable, AtomicBoolean renewing) {}
+    record Freshness(long askedAtMillis, AtomicBoolean renewing) {}
 
     public KeptAnswers(Clock clock, long heapBytes) {
         this.answers = Caffeine.newBuilder()

@@ -4,27 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.job.Jobs;
-import io.github.rankcache.internal.support.BindableRow;
 import io.github.rankcache.internal.transaction.HostTransaction;
-import io.github.rankcache.rank.RankEntry;
 import io.github.rankcache.rank.internal.definition.BoardDefinition;
 import io.github.rankcache.rank.internal.read.KeptAnswers.Freshness;
 import io.github.rankcache.rank.internal.read.KeptAnswers.Kept;
 import io.github.rankcache.rank.internal.read.WindowRead.Result;
 import java.time.Clock;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Date;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Repeats a board's answers for its {@code local-ttl}. An answer that is read in the second half of that time is
@@ -60,12 +50,12 @@ public final class LocalAnswers {
         Freshness freshness = last == null ? null : last.freshness();
         long age = freshness == null ? -1 : clock.millis() - freshness.askedAtMillis();
         if (last == null || freshness == null || age < 0 || age >= ttlMillis) {
-            return copyOf(HostTransaction.isActive() ? readInTransaction(request, read) : readAndKeep(request, read));
+            return HostTransaction.isActive() ? readInTransaction(request, read) : readAndKeep(request, read);
         }
         if (age >= ttlMillis / 2 && !freshness.renewing().get()) {
             renew(request, freshness.renewing(), read);
         }
-        return freshness.changeable() ? copyOf(last.answer()) : last.answer();
+        return last.answer();
     }
 
     /** A transaction may see rows that it has not committed, so the answer to repeat is read outside it. */
@@ -96,58 +86,8 @@ public final class LocalAnswers {
         Result answer = read.get();
         // An answer that lacks rows or counts must not outlast the outage that caused it.
         boolean whole = partial.count() == partialBefore;
-        Freshness freshness = whole ? new Freshness(askedAt, isChangeable(answer), new AtomicBoolean()) : null;
+        Freshness freshness = whole ? new Freshness(askedAt, new AtomicBoolean()) : null;
         kept.keep(board.name(), request, new Kept(answer, freshness));
         return answer;
-    }
-
-    /**
-     * Returns an answer that shares nothing changeable with this one. Its list and its rows are unmodifiable anyway.
-     */
-    Result copyOf(Result answer) {
-        if (!isChangeable(answer)) {
-            return answer;
-        }
-        return new Result(
-                answer.size(),
-                answer.offset(),
-                answer.entries().stream()
-                        .map(entry -> new RankEntry(
-                                entry.rank(),
-                                entry.id(),
-                                entry.score(),
-                                new BindableRow(copyFields(entry.details()), board.binder())))
-                        .toList());
-    }
-
-    private static boolean isChangeable(Result answer) {
-        return answer.entries().stream()
-                .flatMap(entry -> entry.details().values().stream())
-                .anyMatch(value -> value instanceof Map
-                        || value instanceof Collection
-                        || value instanceof byte[]
-                        || value instanceof Date);
-    }
-
-    private static <K> Map<K, Object> copyFields(Map<K, ?> fields) {
-        Map<K, Object> copy = new LinkedHashMap<>();
-        fields.forEach((name, value) -> copy.put(name, copyValue(value)));
-        return copy;
-    }
-
-    @SuppressWarnings("JavaUtilDate") // An application's own registry may give any value.
-    private static @Nullable Object copyValue(@Nullable Object value) {
-        if (value instanceof Map<?, ?> fields) {
-            return copyFields(fields);
-        }
-        if (value instanceof Collection<?> elements) {
-            Collection<@Nullable Object> copy = value instanceof Set ? new LinkedHashSet<>() : new ArrayList<>();
-            elements.forEach(element -> copy.add(copyValue(element)));
-            return copy;
-        }
-        if (value instanceof byte[] bytes) {
-            return bytes.clone();
-        }
-        return value instanceof Date date ? date.clone() : value;
     }
 }

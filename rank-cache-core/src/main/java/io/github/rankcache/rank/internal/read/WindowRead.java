@@ -1,5 +1,6 @@
 package io.github.rankcache.rank.internal.read;
 
+import io.github.rankcache.internal.support.BindableRow;
 import io.github.rankcache.rank.RankEntry;
 import io.github.rankcache.rank.internal.window.Window;
 import java.util.List;
@@ -20,5 +21,26 @@ record WindowRead(String scope, Window window, String operation, long offset, lo
      * @param offset of the first entry, where entries are consecutive; for a percentile, the number of ids that rank
      *     worse, or -1 if the id is not on the board
      */
-    record Result(long size, long offset, List<RankEntry> entries) {}
+    record Result(long size, long offset, List<RankEntry> entries) {
+        /**
+         * Returns an answer that shares nothing changeable with this one. Its list and rows are unmodifiable anyway.
+         */
+        Result unshared() {
+            for (RankEntry entry : entries) {
+                if (entry.details() instanceof BindableRow row && row.isChangeable()) {
+                    return new Result(
+                            size, offset, entries.stream().map(Result::copyOf).toList());
+                }
+            }
+            return this;
+        }
+
+        private static RankEntry copyOf(RankEntry entry) {
+            return new RankEntry(
+                    entry.rank(),
+                    entry.id(),
+                    entry.score(),
+                    BindableRow.of(entry.details()).copy());
+        }
+    }
 }

@@ -5,12 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.github.rankcache.RedisUnavailableException;
 import io.github.rankcache.SourceUnavailableException;
 import io.github.rankcache.internal.concurrent.Deadline;
-import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.redis.Command;
 import io.github.rankcache.internal.redis.Redis;
 import io.github.rankcache.internal.redis.Reply;
 import io.github.rankcache.internal.redis.Script;
-import io.github.rankcache.internal.redis.SharedReads;
 import io.github.rankcache.rank.RankEntry;
 import io.github.rankcache.rank.internal.definition.Score;
 import io.github.rankcache.rank.internal.definition.Ties;
@@ -30,13 +28,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads slices of windows from Redis, and has a window catch up first if it is behind the clock. */
 public final class WindowReader {
     private static final Script READ = Script.load(WindowReader.class, "read.lua");
-    private static final int READS_PER_TRIP = 32;
     private static final int HIDE_SLICES_PER_TRIP = 8;
     private static final Result BEHIND = new Result(-1, 0, List.of());
     private static final Result HIDES_LEFT = new Result(-2, 0, List.of());
@@ -48,7 +44,6 @@ public final class WindowReader {
     private final BoardKeys keys;
     private final CatchUps catchUps;
     private final Upkeep upkeep;
-    private final SharedReads<WindowRead, Supplier<Result>> reads;
 
     public WindowReader(
             String board,
@@ -60,7 +55,6 @@ public final class WindowReader {
             Upkeep upkeep) {
         this.board = board;
         this.redis = redis;
-        this.reads = new SharedReads<>(redis, READS_PER_TRIP, this::send);
         this.clock = clock;
         this.layouts = layouts;
         this.keys = keys;
@@ -74,7 +68,7 @@ public final class WindowReader {
 
     Result read(WindowRead read, Deadline deadline) {
         for (int slices = 1; ; slices = Math.min(2 * slices, HIDE_SLICES_PER_TRIP)) {
-            Result slice = deadline.await(reads.ask(read)).get();
+            Result slice = deadline.await(send(read));
             if (slice.size() >= 0) {
                 upkeep.wasRead(read.scope(), slice.size());
                 return slice;
@@ -90,15 +84,6 @@ public final class WindowReader {
                 }
             }
         }
-    }
-
-    /** Each read has its own result, so that one window which is not ready fails no other. */
-    private CompletableFuture<List<Supplier<Result>>> send(List<WindowRead> trip) {
-        List<CompletableFuture<Result>> slices = trip.stream().map(this::send).toList();
-        return Futures.all(slices)
-                .handle((ignored, failure) -> slices.stream()
-                        .<Supplier<Result>>map(slice -> () -> Futures.join(slice))
-                        .toList());
     }
 
     private CompletableFuture<Result> send(WindowRead read) {

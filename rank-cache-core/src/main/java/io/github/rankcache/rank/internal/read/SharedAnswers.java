@@ -1,0 +1,60 @@
+package io.github.rankcache.rank.internal.read;
+
+import io.github.rankcache.internal.concurrent.Deadline;
+import io.github.rankcache.internal.concurrent.Futures;
+import io.github.rankcache.internal.transaction.HostTransaction;
+import io.github.rankcache.rank.internal.read.WindowRead.Result;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets callers who make the same call at the same time share one answer, with its details. While one read runs, those
+ * who arrive gather for the next, which the first of them makes. Nobody joins a read that has begun, so an answer is
+ * never older than its call.
+ */
+final class SharedAnswers {
+    /** The longest that a read waits for the one before it. With a nearby Redis, that one has ended by then. */
+    private static final Duration LONGEST_WAIT = Duration.ofNanos(200_000);
+
+    private final Map<WindowRead, CompletableFuture<@Nullable Result>> gathering = new ConcurrentHashMap<>();
+    private final Map<WindowRead, CompletableFuture<Void>> running = new ConcurrentHashMap<>();
+
+    Result answer(WindowRead request, Supplier<Result> read) {
+        if (HostTransaction.isActive()) {
+            // It may see rows that it has not committed.
+            return read.get();
+        }
+        CompletableFuture<@Nullable Result> mine = new CompletableFuture<>();
+        CompletableFuture<@Nullable Result> joined = gathering.putIfAbsent(request, mine);
+        if (joined != null) {
+            Result shared = Futures.await(joined);
+            return shared == null ? answer(request, read) : shared;
+        }
+        CompletableFuture<Void> ended = new CompletableFuture<>();
+        CompletableFuture<Void> before = running.put(request, ended);
+        if (before != null) {
+            Deadline.after(LONGEST_WAIT).awaitQuietly(before);
+        }
+        gathering.remove(request);
+        try {
+            Result answer = read.get();
+            mine.complete(Thread.currentThread().isInterrupted() ? null : answer);
+            return answer;
+        } catch (RuntimeException e) {
+            if (!Thread.currentThread().isInterrupted()) {
+                mine.completeExceptionally(e);
+            }
+            throw e;
+        } finally {
+            // An interrupt cuts a read short, so the others read again.
+            mine.complete(null);
+            // Last, so that the callers who have just been answered can still join the next read.
+            running.remove(request, ended);
+            ended.complete(null);
+        }
+    }
+}
