@@ -122,8 +122,12 @@ final class Bench implements AutoCloseable {
 
     /** Returns the bytes that Redis uses. */
     long memory() {
-        eventually().until(() -> info("lazyfree_pending_objects") == 0);
+        awaitFreed();
         return info("used_memory");
+    }
+
+    void awaitFreed() {
+        eventually().until(() -> info("lazyfree_pending_objects") == 0);
     }
 
     private long info(String field) {

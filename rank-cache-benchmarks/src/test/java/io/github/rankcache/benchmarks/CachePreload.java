@@ -13,8 +13,10 @@ import java.util.stream.Stream;
 import org.redisson.api.BatchOptions;
 import org.redisson.api.RBatch;
 import org.redisson.api.RedissonClient;
+import org.redisson.client.RedisTimeoutException;
 import org.redisson.codec.TypedJsonJackson3Codec;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.args.FlushMode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Filling an empty Redis with rows as JSON, each with a TTL. */
@@ -45,8 +47,20 @@ final class CachePreload {
                         "rankcache.caches.post.ttl=24h")
                 .getBean(PreloadRegistry.class);
         RedissonClient redisson = bench.redisson(bench.port);
-        DoubleSupplier ours = () -> rowsASecond(bench.redis, () -> caches.reload("post"));
-        DoubleSupplier peer = () -> rowsASecond(bench.redis, () -> inBatches(redisson));
+        DoubleSupplier ours = () -> rowsASecond(bench, () -> caches.reload("post"));
+        DoubleSupplier peer = () -> {
+            for (int attempt = 1; ; attempt++) {
+                try {
+                    return rowsASecond(bench, () -> inBatches(redisson));
+                } catch (RedisTimeoutException e) {
+                    // With millions of rows, Redisson now and then times a batch out. That round is not held against
+                    // it.
+                    if (attempt == 5) {
+                        throw e;
+                    }
+                }
+            }
+        };
 
         Pace.inTurns(2, ours, peer);
         double[] rates = Pace.inTurns(5, ours, peer);
@@ -54,8 +68,11 @@ final class CachePreload {
         Results.rates("Preload " + Results.number(ROWS) + " rows", rates[0], "Redisson's `RBatch` of 1,000", rates[1]);
     }
 
-    private static double rowsASecond(Jedis redis, Runnable load) {
-        redis.flushAll();
+    private static double rowsASecond(Bench bench, Runnable load) {
+        Jedis redis = bench.redis;
+        // Freeing millions of keys at once would time out both clients.
+        redis.flushAll(FlushMode.ASYNC);
+        bench.awaitFreed();
         double seconds = Pace.seconds(load);
         assertThat(redis.dbSize()).isGreaterThanOrEqualTo(ROWS);
         assertThat(new JsonMapper().readValue(redis.get("post:" + (ROWS - 1)), Post.class))
