@@ -1,5 +1,6 @@
 package io.github.rankcache.rank.internal.read;
 
+import io.github.rankcache.RankCacheException;
 import io.github.rankcache.internal.concurrent.Deadline;
 import io.github.rankcache.internal.concurrent.Futures;
 import io.github.rankcache.internal.transaction.HostTransaction;
@@ -44,13 +45,13 @@ final class SharedAnswers {
             Result answer = read.get();
             mine.complete(Thread.currentThread().isInterrupted() ? null : answer);
             return answer;
-        } catch (RuntimeException e) {
+        } catch (RankCacheException e) {
             if (!Thread.currentThread().isInterrupted()) {
                 mine.completeExceptionally(e);
             }
             throw e;
         } finally {
-            // An interrupt cuts a read short, so the others read again.
+            // After an interrupt or an unforeseen failure, the others read again.
             mine.complete(null);
             // Last, so that the callers who have just been answered can still join the next read.
             running.remove(request, ended);

@@ -66,6 +66,17 @@ class SharedAnswersTests {
                 .hasMessage("away"));
     }
 
+    @Test
+    void aBugIsNotPassedOffAsAnOutage() {
+        keepCalling(
+                () -> writeAndRead(5),
+                () -> assertThatThrownBy(() -> ask(3, () -> {
+                            LockSupport.parkNanos(50_000);
+                            throw new IllegalStateException("bug");
+                        }))
+                        .isInstanceOf(IllegalStateException.class));
+    }
+
     private void writeAndRead(int count) {
         long written = writes.incrementAndGet();
 
