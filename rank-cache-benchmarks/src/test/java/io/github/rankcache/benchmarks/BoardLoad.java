@@ -60,7 +60,7 @@ final class BoardLoad {
         jdbc.setFetchSize(2000);
         try (Pipeline pipeline = redis.pipelined()) {
             RowCallbackHandler add = row -> {
-                pipeline.zadd("all", row.getLong(2), row.getString(1));
+                pipeline.zadd("all", row.getDouble(2), row.getString(1));
                 if (row.getRow() % 10_000 == 0) {
                     pipeline.sync();
                 }

@@ -100,7 +100,7 @@ final class HostLatency {
             while (System.nanoTime() < due) {
                 LockSupport.parkNanos(due - System.nanoTime());
             }
-            long id = 1 + random.nextInt(POSTS);
+            long id = 1L + random.nextInt(POSTS);
             database.transactions().executeWithoutResult(status -> {
                 database.jdbc().update("insert into comment values (?, now())", id);
                 database.jdbc().update("update post set comments = comments + 1 where id = ?", id);
